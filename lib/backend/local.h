@@ -1,0 +1,18 @@
+/* The Slurm client set-up of this host, read from its files without calling libslurm. */
+#ifndef GSUB_BACKEND_LOCAL_H
+#define GSUB_BACKEND_LOCAL_H
+
+#include "util/diag.h"
+
+struct local_slurm {
+    const char *conf;     /* the slurm.conf that sbatch would read; NULL if none was found */
+    const char *cluster;  /* its ClusterName, or NULL */
+    const char *sbatch;   /* the site's sbatch on PATH, never gsub itself; or NULL */
+    bool may_add_options; /* a plugin or a wrapper may own options that Slurm lacks */
+    struct diag fault;    /* why nothing can be submitted from here; its text is NULL if it can */
+};
+
+/* Never blocks and never fails, so offline commands may call it. */
+struct local_slurm local_slurm_find(void);
+
+#endif

@@ -1,0 +1,32 @@
+/* The surroundings of a command: this host's Slurm, the site and the live cluster. Every verb that
+ * plans a job gets its plan here, so that all of them agree. */
+#ifndef GSUB_CMD_CONTEXT_H
+#define GSUB_CMD_CONTEXT_H
+
+#include "backend/local.h"
+#include "plan/plan.h"
+
+enum reach {
+    REACH_NEVER,      /* no libslurm and no network: for help and completion */
+    REACH_IF_UNNAMED, /* a dry run: offline if the site was named */
+    REACH_ALWAYS,     /* a submission */
+};
+
+struct context {
+    struct local_slurm local;
+    struct site site;
+    bool site_is_named; /* by --site or GSUB_SITE, rather than detected */
+    bool online;
+    const struct snapshot *snapshot; /* NULL offline, and where the cluster cannot be read */
+};
+
+/* These show their own errors, since there may be several. */
+
+/* Reads --site from `options`. */
+bool context_open(struct context *context, const struct settings *options, enum reach reach);
+
+/* Plans the job and makes the checks before submission. A refusal that rests on cached data is
+ * tried again on fresh data. The checks' warnings join plan->notes. */
+bool context_plan(struct context *context, const struct request *request, struct plan *plan);
+
+#endif

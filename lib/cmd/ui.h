@@ -1,0 +1,24 @@
+/* What gsub says to a person. All of it goes to stderr, since stdout is for programs. */
+#ifndef GSUB_CMD_UI_H
+#define GSUB_CMD_UI_H
+
+#include <stdio.h>
+
+#include "util/diag.h"
+
+/* Whether to colour what goes to `stream`: on a terminal, unless NO_COLOR is set. */
+bool ui_colour(FILE *stream);
+
+void ui_say(const struct diag *diag);
+void ui_say_all(const struct diags *list);
+
+/* Shows an error and returns EXIT_FAILURE. */
+int ui_fail(const struct diag *error);
+
+/* Asks on the terminal; anything but yes is no. Fails if there is no terminal. */
+bool ui_confirm(const char *question, bool *agreed, struct diag *error);
+
+/* Writes a command's result to stdout. Returns EXIT_FAILURE, having said why, if it cannot. */
+int ui_output(const char *text);
+
+#endif

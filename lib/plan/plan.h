@@ -1,0 +1,38 @@
+/* The plan: the job that will be sent, and why. It is a plain value, made with no I/O, and every
+ * command and output is a view of it. */
+#ifndef GSUB_PLAN_PLAN_H
+#define GSUB_PLAN_PLAN_H
+
+#include "cluster/snapshot.h"
+#include "plan/candidate.h"
+#include "request/request.h"
+#include "site/site.h"
+
+struct plan {
+    const struct request *request;
+    const struct site *site;
+    bool has_intent;
+
+    /* Slurm's options for the job, in rising precedence. Those with a reason are gsub's choice. */
+    struct settings options;
+    /* Written, and set aside by gsub, each with its reason. They must not reach Slurm. */
+    struct settings dropped;
+
+    struct candidates candidates;
+    const struct candidate *best; /* NULL where gsub chose no card or queue */
+    struct shape shape;
+    struct diags notes;
+    struct diags findings; /* the site's remarks for `gsub check` alone */
+};
+
+/* `snapshot` is NULL offline. On failure `plan->candidates` still says why each one lost. */
+bool plan_make(const struct request *request, const struct site *site,
+               const struct snapshot *snapshot, struct plan *plan, struct diag *error);
+
+/* Whether the plan for `request` depends on what is free now, and so needs a fresh snapshot. */
+bool plan_needs_load(const struct request *request);
+
+/* Whether sbatch, given `setting` before the plan's options, would still make the planned job. */
+bool plan_tolerates(const struct plan *plan, const struct setting *setting);
+
+#endif

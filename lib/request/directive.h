@@ -1,0 +1,28 @@
+/* The #SBATCH and #GSUB lines of a script, read by sbatch's rules. */
+#ifndef GSUB_REQUEST_DIRECTIVE_H
+#define GSUB_REQUEST_DIRECTIVE_H
+
+#include "request/words.h"
+
+struct header {
+    struct settings settings; /* #SBATCH first, then #GSUB */
+    bool heterogeneous;       /* a `hetjob` line separates components */
+};
+
+/* If `line` is a directive, sets `*layer` and returns what follows its marker. Otherwise NULL. */
+const char *directive_body(const char *line, enum layer *layer);
+
+/* Whether `line` is a command, after which no directive counts. */
+bool directive_ends_header(const char *line);
+
+/* Appends the words of a directive's body: quotes group, a backslash escapes, `#` ends it. */
+bool directive_split(const char *body, struct origin origin, struct words *words,
+                     struct diag *error);
+
+/* Whether the header of `text` holds any directive. */
+bool directives_present(const char *text);
+
+/* `file` names the script in origins. */
+bool directives_read(const char *text, const char *file, struct header *header, struct diag *error);
+
+#endif

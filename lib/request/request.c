@@ -1,0 +1,100 @@
+#include "request/request.h"
+
+#include <stdlib.h>
+
+#include "request/directive.h"
+
+static bool read_variables(struct settings *settings, struct diag *error)
+{
+    for (enum option_id id = 0; id < OPT_COUNT; id++) {
+        const struct option *option = &option_table[id];
+        const char *value = option->variable ? getenv(option->variable) : NULL;
+        const struct origin origin = {LAYER_ENVIRONMENT, .source = option->variable};
+        struct setting setting;
+
+        if (!value || !option_is_current(id))
+            continue;
+        if (!setting_make(id, option->type == VALUE_NONE ? NULL : value, origin, &setting, error))
+            return false;
+        ARRAY_PUSH(settings, setting);
+    }
+    return true;
+}
+
+bool request_from_command(const struct strv *words, enum dialect dialect, struct request *request,
+                          struct diag *error)
+{
+    struct word_reader reader = {.dialect = dialect};
+
+    *request = (struct request){.dialect = dialect};
+    ARRAY_EACH(word, words)
+        ARRAY_PUSH(&reader.words, {*word, {.layer = LAYER_COMMAND}});
+    if (dialect == DIALECT_SBATCH && !read_variables(&request->written, error))
+        return false;
+    for (;;) {
+        if (!words_read_options(&reader, &request->written, error))
+            return false;
+        if (reader.saw_dashes || reader.next == words->count ||
+            !text_equal(words->items[reader.next], ":"))
+            break;
+        request->heterogeneous = true;
+        reader.next++;
+    }
+    request->after_dashes = reader.saw_dashes;
+    for (size_t i = reader.next; i < words->count; i++)
+        strv_add(&request->operands, words->items[i]);
+    return true;
+}
+
+bool request_lacks_script(const struct request *request)
+{
+    return !request->operands.count && !settings_have(&request->written, OPT_WRAP);
+}
+
+bool request_load_script(struct request *request, struct diag *error)
+{
+    const struct strv *operands = &request->operands;
+    const char *wrap = settings_value(&request->written, OPT_WRAP);
+    const char *folder = settings_value(&request->written, OPT_CHDIR);
+    struct script script;
+
+    if (wrap && operands->count)
+        return FAIL_HINT(error, NOWHERE, "put the whole command in quotes after --wrap",
+                         "--wrap takes no script or arguments, but '%s' follows it",
+                         operands->items[0]);
+    if (wrap)
+        script = script_from_wrap(wrap);
+    else if (operands->count && request->after_dashes &&
+             !script_is_meant(operands->items[0], folder))
+        script = script_from_command(operands);
+    else if (operands->count ? !script_from_file(operands, folder, &script, error)
+                             : !script_from_stdin(&script, error))
+        return false;
+    return request_use_script(request, &script, error);
+}
+
+bool request_use_script(struct request *request, const struct script *script, struct diag *error)
+{
+    struct header header;
+
+    request->script = *script;
+    if (script->kind != SCRIPT_FILE && script->kind != SCRIPT_STDIN)
+        return true;
+    if (!directives_read(script->text, script->label, &header, error))
+        return false;
+    ARRAY_EACH(setting, &request->written)
+        ARRAY_PUSH(&header.settings, *setting);
+    request->written = header.settings;
+    request->heterogeneous |= header.heterogeneous;
+    return true;
+}
+
+bool request_has_intent(const struct request *request)
+{
+    ARRAY_EACH(setting, &request->written) {
+        if ((option_table[setting->id].flags & OPTION_INTENT) ||
+            (setting->id == OPT_GPUS && setting->origin.layer == LAYER_GSUB))
+            return true;
+    }
+    return false;
+}

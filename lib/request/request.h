@@ -1,0 +1,34 @@
+/* Everything that the user wrote for one job: command line, variables and script. */
+#ifndef GSUB_REQUEST_REQUEST_H
+#define GSUB_REQUEST_REQUEST_H
+
+#include "request/script.h"
+#include "request/setting.h"
+
+struct request {
+    enum dialect dialect;
+    struct settings written; /* from every layer, lowest first, overridden ones too */
+    struct strv operands;    /* what follows the options */
+    bool after_dashes;       /* `--` came before the operands */
+    bool heterogeneous;
+    struct script script;
+};
+
+/* Reads the words after the program's name and verb, and the variables that sbatch reads. */
+bool request_from_command(const struct strv *words, enum dialect dialect, struct request *request,
+                          struct diag *error);
+
+/* Whether the command line gives nothing to run, so that sbatch would read standard input. */
+bool request_lacks_script(const struct request *request);
+
+/* Loads what the operands, --wrap or standard input give, then calls request_use_script(). */
+bool request_load_script(struct request *request, struct diag *error);
+
+/* Puts the script's directives under the other layers. Copies of `request` are not affected, so
+ * one command line can serve many scripts. */
+bool request_use_script(struct request *request, const struct script *script, struct diag *error);
+
+/* Whether gsub is asked to plan, rather than to send what sbatch would. */
+bool request_has_intent(const struct request *request);
+
+#endif

@@ -1,0 +1,135 @@
+#include "request/words.h"
+
+#include <string.h>
+
+#include "util/file.h"
+
+static const char *peek(const struct word_reader *reader)
+{
+    return reader->next < reader->words.count ? reader->words.items[reader->next].text : NULL;
+}
+
+static const char *take(struct word_reader *reader)
+{
+    const char *text = peek(reader);
+
+    reader->next += text != NULL;
+    return text;
+}
+
+static bool needs_value(enum option_id id)
+{
+    return option_table[id].type != VALUE_NONE && option_table[id].type != VALUE_OPTIONAL;
+}
+
+/* Adds the option in `word`; one that needs a value and has none attached takes the next word. */
+static bool add(struct word_reader *reader, enum option_id id, struct word word, const char *value,
+                struct settings *settings, struct diag *error)
+{
+    struct strv typed = {0};
+    struct setting setting;
+
+    strv_add(&typed, word.text);
+    if (!value && needs_value(id) && peek(reader)) {
+        value = take(reader);
+        strv_add(&typed, value);
+    }
+    if (text_equal(value, "=") && peek(reader))
+        return FAIL_HINT(error, word.origin,
+                         text_format("write --%s=%s", option_table[id].name, peek(reader)),
+                         "'%s' has spaces around its '='", word.text);
+    if (!setting_make(id, value, word.origin, &setting, error))
+        return false;
+    setting.typed = typed;
+    ARRAY_PUSH(settings, setting);
+    return true;
+}
+
+static bool is_plugin_value(const struct word_reader *reader, struct origin origin)
+{
+    const char *next = peek(reader);
+    struct strbuf start = {0};
+
+    if (!next || next[0] == '-')
+        return false;
+    if (origin.layer != LAYER_COMMAND)
+        return true;
+    if (reader->next + 1 == reader->words.count)
+        return false;
+    file_read(next, 0, &start);
+    return !text_after(text_skip_bom(strbuf_text(&start)), "#!");
+}
+
+static void add_unknown(struct word_reader *reader, struct word word, const char *name,
+                        const char *value, struct settings *settings)
+{
+    struct setting setting = {OPT_UNKNOWN, name, value, .origin = word.origin};
+
+    strv_add(&setting.typed, word.text);
+    if (!value && is_plugin_value(reader, word.origin)) {
+        setting.value = take(reader);
+        strv_add(&setting.typed, setting.value);
+    }
+    ARRAY_PUSH(settings, setting);
+}
+
+static bool read_long(struct word_reader *reader, struct word word, struct settings *settings,
+                      struct diag *error)
+{
+    const char *equals = strchrnul(word.text, '=');
+    const char *name = text_copy(word.text + 2, (size_t)(equals - word.text) - 2);
+    const char *value = *equals ? equals + 1 : NULL;
+    enum option_id id = option_by_name(name, reader->dialect);
+
+    if (!id || !option_is_current(id)) {
+        const struct strv meant = option_expansions(name, reader->dialect);
+
+        if (meant.count == 1)
+            id = option_by_name(meant.items[0], reader->dialect);
+        else if (meant.count && !id && *name)
+            return FAIL_HINT(error, word.origin,
+                             text_format("it could be --%s", strv_join(&meant, ", --")),
+                             "the option --%s is ambiguous", name);
+    }
+    if (id)
+        return add(reader, id, word, value, settings, error);
+    add_unknown(reader, word, name, value, settings);
+    return true;
+}
+
+static bool read_short(struct word_reader *reader, struct word word, struct settings *settings,
+                       struct diag *error)
+{
+    for (const char *at = word.text + 1; *at; at++) {
+        const enum option_id id = option_by_letter(*at, reader->dialect);
+        const bool is_flag = option_table[id].type == VALUE_NONE;
+        const char *value = is_flag || !at[1] ? NULL : at + 1;
+        const struct word alone = {text_format("-%c%s", *at, value ? value : ""), word.origin};
+
+        if (!id)
+            return FAIL_HINT(error, word.origin,
+                             word.text[2] ? option_suggestion(word.text + 1, reader->dialect)
+                                          : NULL,
+                             "unknown option '%s'", word.text);
+        if (!add(reader, id, alone, value, settings, error))
+            return false;
+        if (!is_flag)
+            break;
+    }
+    return true;
+}
+
+bool words_read_options(struct word_reader *reader, struct settings *settings, struct diag *error)
+{
+    for (const char *text; (text = peek(reader)) && text[0] == '-' && text[1];) {
+        const struct word word = reader->words.items[reader->next++];
+
+        if (strcmp(text, "--") == 0) {
+            reader->saw_dashes = true;
+            break;
+        }
+        if (!(text[1] == '-' ? read_long : read_short)(reader, word, settings, error))
+            return false;
+    }
+    return true;
+}

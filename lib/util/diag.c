@@ -1,0 +1,54 @@
+#include "util/diag.h"
+
+#include "util/strbuf.h"
+
+const char *origin_text(struct origin origin)
+{
+    if (origin.source && origin.line)
+        return text_format("%s:%u", origin.source, origin.line);
+    return origin.source;
+}
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {
+        [SEVERITY_NOTE] = "note",
+        [SEVERITY_ADVICE] = "advice",
+        [SEVERITY_WARNING] = "warning",
+        [SEVERITY_ERROR] = "error",
+    };
+
+    return names[severity];
+}
+
+void diag_set(struct diag *error, struct origin origin, const char *format, ...)
+{
+    struct strbuf text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    strbuf_vaddf(&text, format, arguments);
+    va_end(arguments);
+    *error = (struct diag){SEVERITY_ERROR, .origin = origin, .text = strbuf_text(&text)};
+}
+
+struct diag *diags_add(struct diags *list, enum severity severity, const char *rule,
+                       struct origin origin, const char *format, ...)
+{
+    struct strbuf text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    strbuf_vaddf(&text, format, arguments);
+    va_end(arguments);
+    return ARRAY_PUSH(list, {severity, rule, origin, .text = strbuf_text(&text)});
+}
+
+bool diags_have_error(const struct diags *list)
+{
+    ARRAY_EACH(diag, list) {
+        if (diag->severity == SEVERITY_ERROR)
+            return true;
+    }
+    return false;
+}

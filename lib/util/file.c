@@ -1,0 +1,122 @@
+#include "util/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    CHUNK = 4096
+};
+
+bool file_read_fd(int fd, size_t limit, struct strbuf *content)
+{
+    for (;;) {
+        char *room = strbuf_reserve(content, content->length ? 1 : CHUNK);
+        const ssize_t got = read(fd, room, content->capacity - content->length - 1);
+
+        if (got == 0)
+            return true;
+        if (got < 0 && errno != EINTR)
+            return false;
+        content->length += got < 0 ? 0 : (size_t)got;
+        if (content->length > limit) {
+            errno = EFBIG;
+            return false;
+        }
+    }
+}
+
+bool file_read(const char *path, size_t limit, struct strbuf *content)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+    const bool done = file_read_fd(fd, limit, content);
+    const int cause = errno;
+    close(fd);
+    errno = cause;
+    return done;
+}
+
+bool file_write_fd(int fd, const char *bytes, size_t count)
+{
+    while (count) {
+        const ssize_t put = write(fd, bytes, count);
+
+        if (put < 0 && errno != EINTR)
+            return false;
+        if (put > 0) {
+            bytes += put;
+            count -= (size_t)put;
+        }
+    }
+    return true;
+}
+
+bool file_make_folders(const char *path, unsigned mode)
+{
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        if (mkdir(text_copy(path, (size_t)(end - path)), mode) != 0 && errno != EEXIST && !*end)
+            return false;
+    }
+    return true;
+}
+
+struct strv file_list(const char *folder, const char *suffix)
+{
+    struct strv names = {0};
+    DIR *listing = opendir(folder);
+
+    if (!listing)
+        return names;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *name = text_before(entry->d_name, suffix);
+
+        if (name && entry->d_name[0] != '.')
+            strv_add(&names, name);
+    }
+    closedir(listing);
+    strv_sort(&names);
+    return names;
+}
+
+bool file_exists(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+const char *path_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+const char *path_folder(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : text_copy(path, (size_t)(slash - path));
+}
+
+const char *path_join(const char *folder, const char *path)
+{
+    return path[0] == '/' ? path : text_format("%s/%s", folder, path);
+}
+
+const char *path_current(void)
+{
+    char folder[PATH_MAX];
+
+    return getcwd(folder, sizeof(folder)) ? text_copy(folder, strlen(folder)) : NULL;
+}

@@ -1,0 +1,32 @@
+/* Whole files and paths. On failure errno says why. */
+#ifndef GSUB_UTIL_FILE_H
+#define GSUB_UTIL_FILE_H
+
+#include "util/strbuf.h"
+#include "util/text.h"
+
+/* Appends all that is left to read. Fails with EFBIG as soon as there is more than `limit`. */
+bool file_read_fd(int fd, size_t limit, struct strbuf *content);
+bool file_read(const char *path, size_t limit, struct strbuf *content);
+
+bool file_write_fd(int fd, const char *bytes, size_t count);
+
+/* Creates `path` and its missing parents. */
+bool file_make_folders(const char *path, unsigned mode);
+
+/* The names in `folder` that end in `suffix`, less it, sorted. A missing folder has none. */
+struct strv file_list(const char *folder, const char *suffix);
+
+/* True for anything that exists and is not a folder. */
+bool file_exists(const char *path);
+
+const char *path_base(const char *path);
+const char *path_folder(const char *path);
+
+/* `path` if it is absolute, else `folder`/`path`. */
+const char *path_join(const char *folder, const char *path);
+
+/* The physical working directory, or NULL. */
+const char *path_current(void);
+
+#endif

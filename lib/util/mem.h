@@ -1,0 +1,21 @@
+/* The process's memory pool.
+ *
+ * Everything that gsub allocates belongs to the pool, so callers free nothing and values may share
+ * strings freely. A long loop bounds its use with mem_mark() and mem_release(). Running out of
+ * memory ends the process: the one exit below lib/cmd. */
+#ifndef GSUB_UTIL_MEM_H
+#define GSUB_UTIL_MEM_H
+
+#include <stddef.h>
+
+struct mem_block;
+
+/* Zeroed room for `count` items of `size` bytes. Never NULL. */
+void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
+
+/* mem_release(mark) frees all that was allocated since mem_mark() returned `mark`. An older array
+ * or buffer that has grown since then is freed too, and must not be used again. */
+const struct mem_block *mem_mark(void);
+void mem_release(const struct mem_block *mark);
+
+#endif

@@ -1,0 +1,19 @@
+/* Keeps a user's text as text wherever gsub writes it. */
+#ifndef GSUB_UTIL_QUOTE_H
+#define GSUB_UTIL_QUOTE_H
+
+#include "util/text.h"
+
+/* One word for any POSIX shell. No line of the result can be taken for a directive. */
+const char *quote_shell(const char *word);
+
+/* Words for a POSIX shell, joined by spaces. */
+const char *quote_command(const struct strv *words);
+
+/* One word of an #SBATCH or #GSUB line. NULL if it holds a line break, which none can. */
+const char *quote_directive(const char *word);
+
+/* Control characters and invalid UTF-8 become \xNN, so that they cannot drive a terminal. */
+const char *quote_terminal(const char *text);
+
+#endif

@@ -1,0 +1,51 @@
+/* Strings and lists of strings. Results belong to the pool and are never changed in place. */
+#ifndef GSUB_UTIL_TEXT_H
+#define GSUB_UTIL_TEXT_H
+
+#include <stdbool.h>
+
+#include "util/array.h"
+
+#define TEXT_BLANKS " \t\r\n\v\f"
+
+/* Unless it is empty, `items` ends in NULL, like argv. */
+struct strv {
+    ARRAY_OF(const char *);
+};
+
+const char *text_copy(const char *bytes, size_t count) __attribute__((returns_nonnull));
+const char *text_format(const char *format, ...)
+    __attribute__((format(printf, 1, 2), returns_nonnull));
+const char *text_trim(const char *text);
+const char *text_lower(const char *text);
+const char *text_replace(const char *text, const char *old, const char *replacement);
+
+/* NULL equals only NULL. */
+bool text_equal(const char *a, const char *b);
+
+/* What follows `prefix`, or NULL if `text` does not begin with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* `text` less `suffix`, or NULL if it does not end with it. */
+const char *text_before(const char *text, const char *suffix);
+
+/* `text` less a leading UTF-8 byte order mark. */
+const char *text_skip_bom(const char *text);
+
+/* The non-empty pieces between any of `separators`. NULL gives none. */
+struct strv text_split(const char *text, const char *separators);
+
+/* The line at `*cursor`, without its LF, and moves on. NULL at the end of the text. */
+const char *text_next_line(const char **cursor);
+
+bool strv_has(const struct strv *list, const char *text);
+void strv_add(struct strv *list, const char *text);
+void strv_add_once(struct strv *list, const char *text);
+void strv_add_all(struct strv *list, const struct strv *more);
+void strv_sort(struct strv *list);
+const char *strv_join(const struct strv *list, const char *separator);
+
+/* "a", "a or b", "a, b or c", for the conjunction "or". */
+const char *strv_prose(const struct strv *list, const char *conjunction);
+
+#endif
