@@ -2,7 +2,7 @@
 #ifndef GSUB_BACKEND_LOCAL_H
 #define GSUB_BACKEND_LOCAL_H
 
-#include "util/diag.h"
+#include "backend/conf.h"
 
 struct local_slurm {
     const char *conf;     /* the slurm.conf that sbatch would read; NULL if none was found */
@@ -10,9 +10,15 @@ struct local_slurm {
     const char *sbatch;   /* the site's sbatch on PATH, never gsub itself; or NULL */
     bool may_add_options; /* a plugin or a wrapper may own options that Slurm lacks */
     struct diag fault;    /* why nothing can be submitted from here; its text is NULL if it can */
+
+    const char *policy; /* why only sbatch may submit here, such as a cli_filter; or NULL */
+    struct conf settings;
 };
 
 /* Never blocks and never fails, so offline commands may call it. */
 struct local_slurm local_slurm_find(void);
+
+/* A program on PATH that is not gsub under another name, or NULL. */
+const char *local_program(const char *name);
 
 #endif

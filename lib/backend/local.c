@@ -1,0 +1,146 @@
+#include "backend/local.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/file.h"
+#include "util/places.h"
+
+static const char *resolved(const char *path)
+{
+    char real[PATH_MAX];
+
+    return realpath(path, real) ? text_copy(real, strlen(real)) : path;
+}
+
+static bool is_gsub(const char *path)
+{
+    struct stat self;
+    struct stat other;
+
+    if (stat(path, &other) != 0)
+        return false;
+    if (stat(places_self(), &self) == 0 && self.st_dev == other.st_dev &&
+        self.st_ino == other.st_ino)
+        return true;
+    return text_equal(path_base(resolved(path)), "gsub");
+}
+
+/* Slurm's own commands are binaries that name its library; anything else is a wrapper. */
+static bool is_wrapper(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
+    char *bytes = size > 4 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+    bool is_slurm = false;
+
+    if (bytes != MAP_FAILED) {
+        is_slurm = memcmp(bytes, "\177ELF", 4) == 0 &&
+                   memmem(bytes, (size_t)size, "libslurm", strlen("libslurm"));
+        munmap(bytes, (size_t)size);
+    }
+    if (fd >= 0)
+        close(fd);
+    return !is_slurm;
+}
+
+/* How many of this process's ancestors are gsub. Each has called a wrapper that came back here. */
+static unsigned count_callers(void)
+{
+    unsigned count = 0;
+
+    for (long pid = getppid(); pid > 1;) {
+        struct strbuf status = {0};
+
+        count += is_gsub(text_format("/proc/%ld/exe", pid));
+        file_read(text_format("/proc/%ld/status", pid), PATH_MAX, &status);
+        const char *parent = strstr(strbuf_text(&status), "\nPPid:");
+        pid = parent ? strtol(parent + strlen("\nPPid:"), NULL, 10) : 0;
+    }
+    return count;
+}
+
+const char *local_program(const char *name)
+{
+    const struct strv folders = text_split(getenv("PATH"), ":");
+    struct strv wrappers = {0};
+
+    ARRAY_EACH(folder, &folders) {
+        const char *path = path_join(*folder, name);
+
+        if (access(path, X_OK) != 0 || !file_exists(path) || is_gsub(path))
+            continue;
+        if (!is_wrapper(path))
+            return path;
+        strv_add_once(&wrappers, resolved(path));
+        if (wrappers.count > count_callers())
+            return path;
+    }
+    return NULL;
+}
+
+/* libslurm's own default is compiled in and cannot be asked for, so these are the usual ones. The
+ * guess is checked once slurm_init has run. */
+static const char *guess_conf(const char *sbatch)
+{
+    const char *prefix = sbatch ? path_folder(path_folder(resolved(sbatch))) : "/usr/local";
+    const char *const paths[] = {
+        text_format("%s/etc/slurm.conf", prefix),
+        text_format("%s/etc/slurm/slurm.conf", prefix),
+        "/etc/slurm/slurm.conf",
+        "/etc/slurm-llnl/slurm.conf",
+        "/run/slurm/conf/slurm.conf",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        if (file_exists(paths[i]))
+            return paths[i];
+    }
+    return NULL;
+}
+
+static void read_conf(struct local_slurm *local)
+{
+    const char *given = getenv("SLURM_CONF");
+    const char *path = given ? given : guess_conf(local->sbatch);
+    struct diag error = {0};
+
+    if (path && conf_read(path, &local->settings, &error)) {
+        local->conf = path;
+        local->cluster = local->settings.values[CONF_CLUSTER_NAME];
+    } else if (given) {
+        /* libslurm would wait a minute for the file to appear. */
+        local->fault = error;
+        if (!error.origin.source)
+            local->fault.origin.source = "SLURM_CONF";
+        local->fault.hint = "set SLURM_CONF to the cluster's slurm.conf, or unset it";
+    } else if (!local->sbatch) {
+        diag_set(&local->fault, NOWHERE, "there is no Slurm here: no sbatch on PATH, and %s",
+                 path ? error.text : "no slurm.conf");
+        local->fault.hint = "log in to the cluster, or plan offline with --site NAME --dry-run";
+    }
+}
+
+struct local_slurm local_slurm_find(void)
+{
+    struct local_slurm local = {.sbatch = local_program("sbatch")};
+
+    read_conf(&local);
+    const char *filter = local.settings.values[CONF_CLI_FILTER_PLUGINS];
+    const char *plugin = local.conf ? conf_spank_plugin(local.conf, &local.settings) : NULL;
+    if (local.sbatch && is_wrapper(local.sbatch))
+        local.policy = text_format("%s is a wrapper", local.sbatch);
+    else if (plugin)
+        local.policy = text_format("the site has the SPANK plugin %s", plugin);
+    else if (local.sbatch && !local.conf)
+        local.policy = "the site's slurm.conf is not on this host";
+    local.may_add_options = local.policy != NULL;
+    if (!local.policy && filter && !conf_lists(&local.settings, CONF_CLI_FILTER_PLUGINS, "none"))
+        local.policy = text_format("the site has the cli_filter %s", filter);
+    return local;
+}
