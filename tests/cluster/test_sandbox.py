@@ -187,13 +187,22 @@ class Command(SandboxTest):
         self.command("chmod", "-R", "a+rwx", self.parent)
         uid, become = os.getuid(), []
         if uid == 0:
-            nobody = pwd.getpwnam("nobody")
-            uid = nobody.pw_uid
-            become = ["setpriv", f"--reuid={uid}", f"--regid={nobody.pw_gid}", "--clear-groups"]
+            account = pwd.getpwnam("daemon")
+            uid = account.pw_uid
+            become = ["setpriv", f"--reuid={uid}", f"--regid={account.pw_gid}", "--clear-groups"]
         done = self.command(*become, self.parent / "link", "stanage", "srun", "-p", "gpu", "--qos=gpu", "--gres=gpu:1",
                             "sh", "-c", "gsub; id -u", cwd=self.parent)
         self.assertEqual(done.stdout, f"installed\n{uid}\n")
         self.assertEqual([*self.parent.glob("gsub-sandbox.*"), *mentioning(self.parent)], [])
+
+    def test_a_host_whose_name_has_another_address(self):
+        outside = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": "laptop",
+                   "NSS_WRAPPER_HOSTS": self.write("hosts", "127.0.1.1 laptop\n")}
+        self.assertRegex(self.command("getent", "ahostsv4", "laptop", env=outside).stdout, r"^127\.0\.1\.1 ")
+        done = self.command(SANDBOX, self.define(), "srun", "ss", "--listening", "--tcp", "--numeric", "--processes",
+                            env=outside)
+        self.assertRegex(done.stdout, r"127\.0\.0\.1:.*slurmctld")
+        self.assertNotRegex(done.stdout, r"127\.0\.1\.1:.*(slurm|srun)")
 
     def test_the_shell_greets_and_outlives_ctrl_c(self):
         self.write(self.home / ".bashrc", "export SLURM_CONF=/elsewhere\n")
