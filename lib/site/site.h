@@ -27,6 +27,7 @@ struct entry {
     struct condition condition;
     enum option_id option; /* of `set` and `default` */
     const char *value;     /* that option's, with any {facts}; NULL for a flag, "" to remove it */
+    const char *reason;    /* for the diff, or NULL */
 };
 
 struct entries {
@@ -54,7 +55,7 @@ const struct entry *section_entry(const struct section *section, enum key_id key
 const char *section_text(const struct section *section, enum key_id key);
 uint64_t section_number(const struct section *section, enum key_id key, uint64_t otherwise);
 
-/* The words of every entry with that key. */
+/* A copy of a list's words. */
 struct strv section_words(const struct section *section, enum key_id key);
 
 /* Whether the section lists `key` as assumed rather than documented. */
@@ -72,8 +73,12 @@ const struct section *site_main(const struct site *site);
 
 struct strv site_names(const struct site *site, enum section_kind kind);
 
+bool site_forbids(const struct site *site, enum option_id option);
+
 /* The card with that name, alias, label or type, whatever its case and punctuation; or NULL. */
 const struct section *site_card(const struct site *site, const char *name);
+
+bool card_is_called(const struct section *card, const char *name);
 
 /* "A100": its label, or else its name. */
 const char *card_label(const struct section *card);

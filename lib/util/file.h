@@ -20,6 +20,9 @@ struct strv file_list(const char *folder, const char *suffix);
 /* True for anything that exists and is not a folder. */
 bool file_exists(const char *path);
 
+/* Whether two paths lead to one file. */
+bool file_same(const char *a, const char *b);
+
 const char *path_base(const char *path);
 const char *path_folder(const char *path);
 

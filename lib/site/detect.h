@@ -1,0 +1,12 @@
+/* Finds the profile for this host, from names alone. */
+#ifndef GSUB_SITE_DETECT_H
+#define GSUB_SITE_DETECT_H
+
+#include "site/folders.h"
+
+/* Sets `*name`, to NULL if no profile matches. `cluster` may be NULL. A match in a higher folder
+ * beats one in a lower, and a cluster's name beats a host's; what is still tied is an error. */
+bool detect_site(const struct profile_folders *folders, const char *cluster, const char *host,
+                 const char **name, struct diag *error);
+
+#endif
