@@ -1,5 +1,7 @@
 #include "cluster/snapshot.h"
 
+#include <strings.h>
+
 const struct partition *snapshot_partition(const struct snapshot *snapshot, const char *name)
 {
     ARRAY_EACH(partition, &snapshot->partitions) {
@@ -7,4 +9,78 @@ const struct partition *snapshot_partition(const struct snapshot *snapshot, cons
             return partition;
     }
     return NULL;
+}
+
+/* Alternates may form a ring. */
+static const struct partition *open_alternate(const struct snapshot *snapshot,
+                                              const struct partition *named)
+{
+    const struct partition *partition = named;
+
+    for (size_t hops = 0; partition && hops < snapshot->partitions.count; hops++) {
+        if (!partition->is_closed)
+            return partition;
+        if (!partition->alternate)
+            break;
+        partition = snapshot_partition(snapshot, partition->alternate);
+    }
+    return named;
+}
+
+struct partition_list snapshot_partitions(const struct snapshot *snapshot, const char *names)
+{
+    struct strv words = text_split(names, ",");
+    struct partition_list list = {0};
+
+    if (!words.count)
+        strv_add(&words, NULL);
+    ARRAY_EACH(name, &words)
+        ARRAY_PUSH(&list, open_alternate(snapshot, snapshot_partition(snapshot, *name)));
+    return list;
+}
+
+bool snapshot_hides_nodes(const struct snapshot *snapshot, const struct partition *partition)
+{
+    uint64_t seen = 0;
+
+    ARRAY_EACH(class, &snapshot->classes)
+        seen += strv_has(&class->partitions, partition->name) ? class->nodes : 0;
+    return seen < partition->nodes;
+}
+
+const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name)
+{
+    ARRAY_EACH(qos, &snapshot->qoses) {
+        if (name && strcasecmp(qos->name, name) == 0)
+            return qos;
+    }
+    return NULL;
+}
+
+uint64_t class_gres_count(const struct node_class *class, const char *name, const char *type)
+{
+    uint64_t count = 0;
+
+    ARRAY_EACH(gres, &class->gres) {
+        if (text_equal(gres->name, name) && (!type || text_equal(gres->type, type)))
+            count += gres->count;
+    }
+    return count;
+}
+
+bool gres_is_card(const struct live_gres *gres)
+{
+    return text_equal(gres->name, "gpu") && gres->count;
+}
+
+uint64_t snapshot_queued_cards(const struct snapshot *snapshot, const char *partition,
+                               const char *type)
+{
+    uint64_t count = 0;
+
+    ARRAY_EACH(queued, &snapshot->queued) {
+        if (text_equal(queued->partition, partition) && (!type || text_equal(queued->type, type)))
+            count += queued->count;
+    }
+    return count;
 }

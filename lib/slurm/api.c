@@ -1,6 +1,7 @@
 #include "slurm/api.h"
 
 #include "slurm/compat.h"
+#include "slurm/query.h"
 
 static void start(void)
 {
@@ -12,4 +13,8 @@ __attribute__((visibility("default"))) const struct slurm_api gsub_slurm_api = {
     .size = sizeof(struct slurm_api),
     .series = GSUB_SLURM_SERIES,
     .start = start,
+    .take_snapshot = query_snapshot,
+    .read_job = query_job,
+    .next_job_id = query_next_job_id,
+    .withdraw = query_withdraw,
 };

@@ -5,6 +5,8 @@
 #ifndef GSUB_SLURM_API_H
 #define GSUB_SLURM_API_H
 
+#include "cluster/live_job.h"
+#include "cluster/snapshot.h"
 #include "util/diag.h"
 
 /* The name of the module's one exported symbol, a `const struct slurm_api`. */
@@ -18,6 +20,13 @@ struct slurm_api {
 
     /* slurm_init, for the loader alone. */
     void (*start)(void);
+
+    /* For a child process alone (cluster/inquiry.h): these never free Slurm's replies. The
+     * snapshot's cards are not yet identified. A job that is not known is no failure. */
+    bool (*take_snapshot)(bool with_load, struct snapshot *snapshot, struct diag *error);
+    bool (*read_job)(uint32_t id, struct live_job *job, struct diag *error);
+    bool (*next_job_id)(uint64_t *id, struct diag *error);
+    bool (*withdraw)(uint32_t id, struct diag *error);
 };
 
 #endif

@@ -1,0 +1,105 @@
+#include "cluster/cache.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cluster/codec.h"
+#include "util/file.h"
+#include "util/places.h"
+
+enum {
+    LARGEST_FILE = 64 << 20
+};
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+/* One home often serves several clusters, and several builds of gsub. */
+static const char *cache_path(const struct local_slurm *local)
+{
+    const char *folder = places_cache();
+    const char *key = text_format("%u\n%s\n%s\n%s", (unsigned)getuid(), or_empty(local->cluster),
+                                  or_empty(local->conf), or_empty(getenv("SLURM_CONF_SERVER")));
+
+    return folder ? text_format("%s/cluster-%016" PRIx64, folder, codec_signature(key)) : NULL;
+}
+
+/* Not the inode: login nodes that share a home each have their own copy of the file. */
+static uint64_t conf_stamp(const struct local_slurm *local)
+{
+    struct stat status = {0};
+
+    if (local->conf && stat(local->conf, &status) != 0)
+        return 0;
+    return codec_signature(
+        text_format("%jd %jd", (intmax_t)status.st_size, (intmax_t)status.st_mtime));
+}
+
+static void code_cached(struct codec *codec, uint64_t *stamp, struct cached *cached)
+{
+    codec_number(codec, stamp);
+    codec_number(codec, &cached->failed_at);
+    codec_text(codec, &cached->failure);
+    codec_number(codec, &cached->taken_at);
+    if (cached->taken_at)
+        codec_snapshot(codec, &cached->snapshot);
+}
+
+static bool read_private(const char *path, struct strbuf *bytes)
+{
+    /* O_NONBLOCK, or a pipe of that name would hold the submission for ever. */
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    struct stat status;
+
+    if (fd < 0)
+        return false;
+    bool done = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+                !(status.st_mode & (S_IWGRP | S_IWOTH)) && status.st_size < LARGEST_FILE;
+    if (done) {
+        strbuf_reserve(bytes, (size_t)status.st_size + 1);
+        done = file_read_fd(fd, LARGEST_FILE, bytes);
+    }
+    close(fd);
+    return done;
+}
+
+struct cached cache_read(const struct local_slurm *local)
+{
+    const char *path = cache_path(local);
+    struct strbuf bytes = {0};
+    struct cached cached = {0};
+    uint64_t stamp = 0;
+
+    if (!path || !read_private(path, &bytes))
+        return cached;
+    struct codec codec = codec_open(&bytes);
+    code_cached(&codec, &stamp, &cached);
+    return codec_finished(&codec) && stamp == conf_stamp(local) ? cached : (struct cached){0};
+}
+
+void cache_write(const struct local_slurm *local, struct cached cached)
+{
+    const char *path = cache_path(local);
+    uint64_t stamp = conf_stamp(local);
+    struct codec codec = {0};
+    struct strbuf draft = {0};
+
+    if (!path || !file_make_folders(path_folder(path), S_IRWXU))
+        return;
+    strbuf_addf(&draft, "%s.XXXXXX", path);
+    const int fd = mkostemp(draft.data, O_CLOEXEC);
+    if (fd < 0)
+        return;
+    cached.snapshot.queued.count = 0;
+    code_cached(&codec, &stamp, &cached);
+    const struct strbuf *bytes = codec_seal(&codec);
+    const bool written = file_write_fd(fd, bytes->data, bytes->length);
+    if (close(fd) != 0 || !written || rename(draft.data, path) != 0)
+        unlink(draft.data);
+}

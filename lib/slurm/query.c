@@ -1,0 +1,233 @@
+#include "slurm/query.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include "cluster/standing.h"
+#include "util/units.h"
+
+/* The bits of AccountingStorageEnforce. They travel in every reply, so no series changes them, but
+ * slurm.h does not name them. */
+enum {
+    ENFORCE_ASSOCIATIONS = 1 << 0,
+    ENFORCE_LIMITS = 1 << 1,
+    ENFORCE_QOS = 1 << 3,
+};
+
+bool query_failed(const char *what, struct diag *error)
+{
+    return FAIL_HINT(error, NOWHERE, "see whether the controller is up: scontrol ping",
+                     "cannot read %s: %s", what, slurm_strerror(errno));
+}
+
+bool query_mode_preempts(uint16_t mode)
+{
+    return mode & (PREEMPT_MODE_SUSPEND | PREEMPT_MODE_REQUEUE | PREEMPT_MODE_CANCEL);
+}
+
+static bool names_plugin(const char *plugins)
+{
+    return plugins && plugins[0] && !text_before(plugins, "/none");
+}
+
+static void add_settings(const slurm_conf_t *conf, struct snapshot *snapshot)
+{
+    static const char tasks_key[] = "max_array_tasks=";
+    const char *tasks = conf->sched_params ? strcasestr(conf->sched_params, tasks_key) : NULL;
+
+    snapshot->cluster = conf->cluster_name ? conf->cluster_name : "cluster";
+    snapshot->rewrites_jobs = names_plugin(conf->job_submit_plugins);
+    /* A federation keeps each cluster's number in the top bits of its job ids. */
+    snapshot->is_federated = conf->next_job_id > MAX_JOB_ID;
+    snapshot->enforces_accounts = conf->accounting_storage_enforce & ENFORCE_ASSOCIATIONS;
+    snapshot->enforces_limits = conf->accounting_storage_enforce & ENFORCE_LIMITS;
+    snapshot->enforces_qos = conf->accounting_storage_enforce & ENFORCE_QOS;
+    snapshot->needs_every_partition = conf->enforce_part_limits == PARTITION_ENFORCE_ALL;
+    snapshot->max_array_size = conf->max_array_sz;
+    snapshot->max_array_tasks =
+        tasks ? strtoull(tasks + strlen(tasks_key), NULL, 10) : conf->max_array_sz;
+    snapshot->next_job_id = conf->next_job_id;
+    snapshot->gres_names = text_split(conf->gres_plugins, ",");
+}
+
+static bool is_all(const char *list)
+{
+    return !list || !list[0] || strcasecmp(list, "ALL") == 0;
+}
+
+static struct access read_access(const char *allowed, const char *denied)
+{
+    return (struct access){text_split(is_all(allowed) ? NULL : allowed, ","),
+                           text_split(denied, ",")};
+}
+
+static uint64_t read_limit(uint32_t value)
+{
+    return value >= NO_VAL ? NO_LIMIT : value;
+}
+
+static bool has_card_default(const char *defaults)
+{
+    return defaults && strcasestr(defaults, "DefMemPerGPU");
+}
+
+/* One field holds the figure per node, or with a flag the one per CPU. */
+static void read_memory(const slurm_conf_t *conf, const partition_info_t *info,
+                        struct partition *partition)
+{
+    const uint64_t most = info->max_mem_per_cpu ? info->max_mem_per_cpu : conf->max_mem_per_cpu;
+    const uint64_t usual = info->def_mem_per_cpu ? info->def_mem_per_cpu : conf->def_mem_per_cpu;
+    const uint64_t size = most & ~MEM_PER_CPU ? most & ~MEM_PER_CPU : NO_LIMIT;
+
+    partition->max_ram_per_cpu = most & MEM_PER_CPU ? size : NO_LIMIT;
+    partition->max_ram_per_node = most & MEM_PER_CPU ? NO_LIMIT : size;
+    if ((usual & MEM_PER_CPU) && !has_card_default(info->job_defaults_str))
+        partition->default_ram_per_cpu = usual & ~MEM_PER_CPU;
+}
+
+static struct partition read_partition(const slurm_conf_t *conf, const partition_info_t *info)
+{
+    const bool is_root = getuid() == 0;
+    const bool is_trusted = is_root || getuid() == conf->slurm_user_id;
+    struct partition partition = {
+        .name = info->name,
+        .is_default = info->flags & PART_FLAG_DEFAULT,
+        .is_hidden = info->flags & PART_FLAG_HIDDEN,
+        .is_whole_node = info->max_share == 0 || text_before(conf->select_type, "/linear"),
+        .is_closed = !(info->state_up & PARTITION_SUBMIT),
+        .is_stopped = !(info->state_up & PARTITION_SCHED),
+        .needs_reservation = info->flags & PART_FLAG_REQ_RESV,
+        .bars_user = ((info->flags & PART_FLAG_ROOT_ONLY) && !is_trusted) ||
+                     ((info->flags & PART_FLAG_NO_ROOT) && is_root),
+        .alternate = info->alternate,
+        .qos = info->qos_char,
+        .billing = info->billing_weights_str,
+        .accounts = read_access(info->allow_accounts, info->deny_accounts),
+        .qoses = read_access(info->allow_qos, info->deny_qos),
+        .nodes = info->total_nodes,
+        .max_time = info->max_time >= NO_VAL ? MINUTES_UNLIMITED : info->max_time,
+        .default_time = info->default_time == NO_VAL ? 0 : info->default_time,
+        .min_nodes = info->min_nodes,
+        .max_nodes = read_limit(info->max_nodes),
+        .max_cpus_per_node = read_limit(info->max_cpus_per_node),
+    };
+
+    read_memory(conf, info, &partition);
+    return partition;
+}
+
+/* The controller is the judge of AllowGroups: without SHOW_ALL it leaves out other groups'
+ * partitions, and hidden ones, of which it thus tells nothing. */
+static void mark_other_groups(const partition_info_msg_t *all, struct snapshot *snapshot)
+{
+    partition_info_msg_t *shown = NULL;
+
+    for (uint32_t i = 0; i < all->record_count; i++) {
+        struct partition *partition = &snapshot->partitions.items[i];
+        bool is_shown = false;
+
+        if (is_all(all->partition_array[i].allow_groups) || partition->is_hidden)
+            continue;
+        if (!shown && slurm_load_partitions(0, &shown, SHOW_LOCAL) != SLURM_SUCCESS)
+            return;
+        for (uint32_t j = 0; j < shown->record_count; j++)
+            is_shown |= text_equal(shown->partition_array[j].name, partition->name);
+        partition->bars_user |= !is_shown;
+    }
+}
+
+/* `node_inx` holds pairs of first and last node, and ends in -1. */
+static bool share_nodes(const partition_info_t *one, const partition_info_t *other)
+{
+    for (const int32_t *a = one->node_inx; a && a[0] >= 0; a += 2) {
+        for (const int32_t *b = other->node_inx; b && b[0] >= 0; b += 2) {
+            if (a[0] <= b[1] && b[0] <= a[1])
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool yields_to_partition(const slurm_conf_t *conf, const partition_info_msg_t *all,
+                                const partition_info_t *info)
+{
+    const uint16_t mode = info->preempt_mode == NO_VAL16 ? conf->preempt_mode : info->preempt_mode;
+
+    for (uint32_t i = 0; query_mode_preempts(mode) && i < all->record_count; i++) {
+        const partition_info_t *other = &all->partition_array[i];
+
+        if (other->priority_tier > info->priority_tier && share_nodes(info, other))
+            return true;
+    }
+    return false;
+}
+
+/* Where the QoS is in doubt, so is the job's safety. */
+static bool yields_to_qos(const struct snapshot *snapshot, const struct partition *partition)
+{
+    struct standing standing;
+    bool any = snapshot->hides_accounting;
+
+    if (standing_usual(snapshot, partition, &standing) && standing.qos)
+        return standing.qos->is_preemptible;
+    const struct strv choices = standing_qos_choices(&standing);
+    ARRAY_EACH(name, &choices)
+        any |= snapshot_qos(snapshot, *name)->is_preemptible;
+    return any;
+}
+
+static void add_partitions(const slurm_conf_t *conf, const partition_info_msg_t *all,
+                           struct snapshot *snapshot)
+{
+    const char *preemption = conf->preempt_type ? conf->preempt_type : "";
+
+    for (uint32_t i = 0; i < all->record_count; i++)
+        ARRAY_PUSH(&snapshot->partitions, read_partition(conf, &all->partition_array[i]));
+    mark_other_groups(all, snapshot);
+    for (uint32_t i = 0; i < all->record_count; i++) {
+        struct partition *partition = &snapshot->partitions.items[i];
+
+        if (text_before(preemption, "qos"))
+            partition->is_preemptible = yields_to_qos(snapshot, partition);
+        else if (names_plugin(preemption))
+            partition->is_preemptible = yields_to_partition(conf, all, &all->partition_array[i]);
+        snapshot->is_partial |= snapshot_hides_nodes(snapshot, partition);
+    }
+}
+
+/* Whether a call succeeded, or failed only because the site keeps the data private. */
+static bool is_answer(int result, struct snapshot *snapshot)
+{
+    const bool is_private = result != SLURM_SUCCESS && errno == ESLURM_ACCESS_DENIED;
+
+    snapshot->is_partial |= is_private;
+    return result == SLURM_SUCCESS || is_private;
+}
+
+bool query_snapshot(bool with_load, struct snapshot *snapshot, struct diag *error)
+{
+    const uint16_t show = SHOW_ALL | SHOW_LOCAL;
+    slurm_conf_t *conf = NULL;
+    partition_info_msg_t *partitions = NULL;
+    node_info_msg_t *nodes = NULL;
+
+    if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS)
+        return query_failed("the cluster's settings", error);
+    add_settings(conf, snapshot);
+    if (!is_answer(slurm_load_partitions(0, &partitions, show), snapshot))
+        return query_failed("the cluster's partitions", error);
+    if (!is_answer(slurm_load_node(0, &nodes, show | SHOW_DETAIL | SHOW_MIXED), snapshot))
+        return query_failed("the cluster's nodes", error);
+    if (nodes && partitions)
+        slurm_populate_node_partitions(nodes, partitions);
+    if (nodes)
+        query_add_nodes(nodes, snapshot);
+    if (names_plugin(conf->accounting_storage_type))
+        snapshot->hides_accounting = !query_add_accounts(conf, snapshot);
+    if (partitions)
+        add_partitions(conf, partitions, snapshot);
+    return !with_load || query_add_load(snapshot, error);
+}

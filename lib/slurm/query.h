@@ -1,0 +1,30 @@
+/* Reads the cluster for the snapshot. Only a child process that is about to end calls these, so
+ * the snapshot keeps pointers into Slurm's replies, which are never freed. */
+#ifndef GSUB_SLURM_QUERY_H
+#define GSUB_SLURM_QUERY_H
+
+#include "cluster/live_job.h"
+#include "cluster/snapshot.h"
+#include "slurm/compat.h"
+
+/* See struct slurm_api. */
+bool query_snapshot(bool with_load, struct snapshot *snapshot, struct diag *error);
+bool query_job(uint32_t id, struct live_job *job, struct diag *error);
+bool query_next_job_id(uint64_t *id, struct diag *error);
+bool query_withdraw(uint32_t id, struct diag *error);
+
+/* The parts of the snapshot. */
+void query_add_nodes(const node_info_msg_t *nodes, struct snapshot *snapshot);
+bool query_add_accounts(const slurm_conf_t *conf, struct snapshot *snapshot);
+bool query_add_load(struct snapshot *snapshot, struct diag *error);
+
+/* Fails with the cause that libslurm left in errno. */
+bool query_failed(const char *what, struct diag *error);
+
+/* Whether a PreemptMode lets a job be stopped for another. */
+bool query_mode_preempts(uint16_t mode);
+
+/* Whether a pending job's reason is a limit of a partition, a QoS or an account. */
+bool query_reason_is_limit(uint32_t reason);
+
+#endif

@@ -1,0 +1,164 @@
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+
+#include "request/gres.h"
+#include "slurm/query.h"
+
+/* The reasons that go with the limits in a snapshot. Those on a total also appear while the user's
+ * other jobs fill it, so none is proof by itself. */
+static const enum job_state_reason limit_reasons[] = {
+    WAIT_PART_CONFIG,
+    WAIT_PART_NODE_LIMIT,
+    WAIT_PART_TIME_LIMIT,
+    WAIT_PN_MEM_LIMIT,
+    WAIT_QOS,
+    WAIT_ACCOUNT,
+    FAIL_BAD_CONSTRAINTS,
+
+    WAIT_QOS_MAX_WALL_PER_JOB,
+    WAIT_QOS_MAX_JOB_PER_USER,
+    WAIT_QOS_MAX_JOB_PER_ACCT,
+    WAIT_QOS_MAX_CPU_PER_JOB,
+    WAIT_QOS_MAX_CPU_PER_NODE,
+    WAIT_QOS_MAX_CPU_PER_USER,
+    WAIT_QOS_MAX_CPU_PER_ACCT,
+    WAIT_QOS_MAX_CPU_MINS_PER_JOB,
+    WAIT_QOS_GRP_CPU,
+    WAIT_QOS_MAX_MEM_PER_JOB,
+    WAIT_QOS_MAX_MEM_PER_NODE,
+    WAIT_QOS_MAX_MEM_PER_USER,
+    WAIT_QOS_MAX_MEM_PER_ACCT,
+    WAIT_QOS_MAX_MEM_MINS_PER_JOB,
+    WAIT_QOS_GRP_MEM,
+    WAIT_QOS_MAX_NODE_PER_JOB,
+    WAIT_QOS_MAX_NODE_PER_USER,
+    WAIT_QOS_MAX_NODE_PER_ACCT,
+    WAIT_QOS_MAX_NODE_MINS_PER_JOB,
+    WAIT_QOS_GRP_NODE,
+    WAIT_QOS_MAX_GRES_PER_JOB,
+    WAIT_QOS_MAX_GRES_PER_NODE,
+    WAIT_QOS_MAX_GRES_PER_USER,
+    WAIT_QOS_MAX_GRES_PER_ACCT,
+    WAIT_QOS_MAX_GRES_MINS_PER_JOB,
+    WAIT_QOS_GRP_GRES,
+    WAIT_QOS_MIN_GRES,
+
+    WAIT_ASSOC_MAX_WALL_PER_JOB,
+    WAIT_ASSOC_MAX_JOBS,
+    WAIT_ASSOC_MAX_CPU_PER_JOB,
+    WAIT_ASSOC_MAX_CPU_PER_NODE,
+    WAIT_ASSOC_MAX_CPU_MINS_PER_JOB,
+    WAIT_ASSOC_GRP_CPU,
+    WAIT_ASSOC_MAX_MEM_PER_JOB,
+    WAIT_ASSOC_MAX_MEM_PER_NODE,
+    WAIT_ASSOC_MAX_MEM_MINS_PER_JOB,
+    WAIT_ASSOC_GRP_MEM,
+    WAIT_ASSOC_MAX_NODE_PER_JOB,
+    WAIT_ASSOC_MAX_NODE_MINS_PER_JOB,
+    WAIT_ASSOC_GRP_NODE,
+    WAIT_ASSOC_MAX_GRES_PER_JOB,
+    WAIT_ASSOC_MAX_GRES_PER_NODE,
+    WAIT_ASSOC_MAX_GRES_MINS_PER_JOB,
+    WAIT_ASSOC_GRP_GRES,
+};
+
+bool query_reason_is_limit(uint32_t reason)
+{
+    for (size_t i = 0; i < COUNT_OF(limit_reasons); i++) {
+        if (limit_reasons[i] == reason)
+            return true;
+    }
+    return false;
+}
+
+static void add_text(struct strv *options, const char *name, const char *value)
+{
+    if (value && *value)
+        strv_add(options, text_format("%s=%s", name, value));
+}
+
+/* Slurm marks a field that is not set with one of its two highest values. */
+static void add_number(struct strv *options, const char *name, uint64_t value, uint64_t unset)
+{
+    if (value && value < unset)
+        strv_add(options, text_format("%s=%" PRIu64, name, value));
+}
+
+/* From a list of resources to the value of one of the --gpus options. */
+static void add_cards(struct strv *options, const char *name, const char *list)
+{
+    const struct gres_items items = gres_parse(list);
+    struct strv cards = {0};
+
+    ARRAY_EACH(item, &items) {
+        if (text_equal(item->name, "gpu")) {
+            strv_add(&cards, text_format("%s%s%" PRIu64, item->type ? item->type : "",
+                                         item->type ? ":" : "", item->count));
+        }
+    }
+    add_text(options, name, strv_join(&cards, ","));
+}
+
+static struct strv read_options(const slurm_job_info_t *job)
+{
+    const bool is_per_cpu = job->pn_min_memory & MEM_PER_CPU;
+    struct strv options = {0};
+
+    add_text(&options, "partition", job->partition);
+    add_text(&options, "account", job->account);
+    add_text(&options, "qos", job->qos);
+    add_text(&options, "reservation", job->resv_name);
+    add_text(&options, "constraint", job->features);
+    add_text(&options, "prefer", job->prefer);
+    add_text(&options, "time", job->time_limit == INFINITE ? "UNLIMITED" : NULL);
+    add_number(&options, "time", job->time_limit, NO_VAL);
+    add_number(&options, "time-min", job->time_min, NO_VAL);
+    /* With no upper bound the count of nodes is only Slurm's estimate. */
+    if (job->max_nodes && job->max_nodes < NO_VAL)
+        add_text(&options, "nodes", text_format("%u-%u", job->num_nodes, job->max_nodes));
+    add_number(&options, "ntasks", job->num_tasks, NO_VAL);
+    add_number(&options, "ntasks-per-node", job->ntasks_per_node, NO_VAL16);
+    add_number(&options, "cpus-per-task", job->cpus_per_task, NO_VAL16);
+    add_number(&options, is_per_cpu ? "mem-per-cpu" : "mem", job->pn_min_memory & ~MEM_PER_CPU,
+               NO_VAL64 & ~MEM_PER_CPU);
+    add_text(&options, "gres", job->tres_per_node);
+    add_cards(&options, "gpus", job->tres_per_job);
+    add_cards(&options, "gpus-per-task", job->tres_per_task);
+    add_cards(&options, "gpus-per-socket", job->tres_per_socket);
+    return options;
+}
+
+bool query_job(uint32_t id, struct live_job *job, struct diag *error)
+{
+    job_info_msg_t *reply = NULL;
+
+    *job = (struct live_job){0};
+    if (slurm_load_job(&reply, id, SHOW_ALL) != SLURM_SUCCESS)
+        return errno == ESLURM_INVALID_JOB_ID || query_failed("the job", error);
+    if (!reply->record_count)
+        return true;
+    const slurm_job_info_t *first = &reply->job_array[0];
+    *job = (struct live_job){true, true, first->state_reason != WAIT_NO_REASON,
+                             query_reason_is_limit(first->state_reason), read_options(first)};
+    /* An array has a record for each task that has started. */
+    for (uint32_t i = 0; i < reply->record_count; i++)
+        job->is_pending &= (reply->job_array[i].job_state & JOB_STATE_BASE) == JOB_PENDING;
+    return true;
+}
+
+bool query_next_job_id(uint64_t *id, struct diag *error)
+{
+    slurm_conf_t *conf = NULL;
+
+    if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS)
+        return query_failed("the cluster's settings", error);
+    *id = conf->next_job_id;
+    return true;
+}
+
+bool query_withdraw(uint32_t id, struct diag *error)
+{
+    return slurm_kill_job2(text_format("%u", id), SIGKILL, 0, NULL) == SLURM_SUCCESS ||
+           FAIL(error, NOWHERE, "cannot cancel job %u: %s", id, slurm_strerror(errno));
+}

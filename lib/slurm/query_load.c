@@ -1,0 +1,87 @@
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "request/gres.h"
+#include "request/indexes.h"
+#include "slurm/query.h"
+
+static uint64_t at_least_one(uint32_t count)
+{
+    return count && count < NO_VAL ? count : 1;
+}
+
+/* A job that is held, or waits for another, a date or a limit, is in nobody's way. */
+static bool competes(const slurm_job_info_t *job)
+{
+    return (job->job_state & JOB_STATE_BASE) == JOB_PENDING && job->priority &&
+           job->state_reason != WAIT_DEPENDENCY && job->state_reason != WAIT_DEP_INVALID &&
+           job->state_reason != WAIT_TIME && job->state_reason != WAIT_ARRAY_TASK_LIMIT &&
+           !query_reason_is_limit(job->state_reason);
+}
+
+/* The tasks of an array that have not started share one record. */
+static uint64_t copies(const slurm_job_info_t *job)
+{
+    struct indexes range;
+
+    if (!job->array_task_str || !indexes_measure(job->array_task_str, &range))
+        return 1;
+    return job->array_max_tasks ? MIN(range.count, job->array_max_tasks) : range.count;
+}
+
+static void add_queued(struct snapshot *snapshot, struct queued_cards more)
+{
+    ARRAY_EACH(queued, &snapshot->queued) {
+        if (text_equal(queued->partition, more.partition) && text_equal(queued->type, more.type)) {
+            queued->count += more.count;
+            return;
+        }
+    }
+    ARRAY_PUSH(&snapshot->queued, more);
+}
+
+static void add_job(const slurm_job_info_t *job, struct snapshot *snapshot)
+{
+    const struct {
+        const char *list;
+        uint64_t times;
+    } requests[] = {
+        {job->tres_per_job, 1},
+        {job->tres_per_node, at_least_one(job->num_nodes)},
+        {job->tres_per_task, at_least_one(job->num_tasks)},
+        {job->tres_per_socket, at_least_one(job->num_nodes)},
+    };
+    const struct strv partitions = text_split(job->partition, ",");
+    bool counted = false;
+
+    /* Where a job has several, they describe the same cards. */
+    for (size_t i = 0; i < COUNT_OF(requests) && !counted; i++) {
+        const struct gres_items items = gres_parse(requests[i].list);
+
+        ARRAY_EACH(item, &items) {
+            if (!text_equal(item->name, "gpu"))
+                continue;
+            counted = true;
+            ARRAY_EACH(partition, &partitions) {
+                add_queued(snapshot,
+                           (struct queued_cards){*partition, item->type,
+                                                 item->count * requests[i].times * copies(job)});
+            }
+        }
+    }
+}
+
+bool query_add_load(struct snapshot *snapshot, struct diag *error)
+{
+    job_info_msg_t *jobs = NULL;
+
+    /* Or libslurm cuts a long list of an array's tasks short. */
+    setenv("SLURM_BITSTR_LEN", "0", 1);
+    if (slurm_load_jobs(0, &jobs, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS)
+        return query_failed("the queue", error);
+    for (uint32_t i = 0; i < jobs->record_count; i++) {
+        if (competes(&jobs->job_array[i]))
+            add_job(&jobs->job_array[i], snapshot);
+    }
+    return true;
+}

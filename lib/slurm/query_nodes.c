@@ -1,0 +1,145 @@
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "request/gres.h"
+#include "slurm/query.h"
+#include "util/strbuf.h"
+#include "util/units.h"
+
+struct keyed_node {
+    const char *key; /* equal for the nodes of one class */
+    const node_info_t *node;
+};
+
+/* "gpu:a100:4(S:0-1),scratch:no_consume:1T" less the remarks that Slurm adds. */
+static const char *plain_gres(const char *list)
+{
+    struct strbuf plain = {0};
+    bool in_remark = false;
+
+    for (const char *at = list; at && *at; at++) {
+        if (*at == '(' || *at == ')')
+            in_remark = *at == '(';
+        else if (!in_remark)
+            strbuf_add_char(&plain, *at);
+    }
+    return text_replace(strbuf_text(&plain), ":no_consume", "");
+}
+
+static uint64_t usable_cpus(const node_info_t *node)
+{
+    return node->cpus_efctv ? node->cpus_efctv : node->cpus;
+}
+
+static uint64_t usable_ram(const node_info_t *node)
+{
+    return node->real_memory - MIN(node->mem_spec_limit, node->real_memory);
+}
+
+static const char *class_key(const node_info_t *node)
+{
+    return text_format("%s %s %s %" PRIu64 " %" PRIu64, plain_gres(node->gres),
+                       node->features ? node->features : "",
+                       node->partitions ? node->partitions : "", usable_cpus(node),
+                       usable_ram(node));
+}
+
+static struct node_class new_class(const node_info_t *node)
+{
+    const struct gres_items items = gres_parse(plain_gres(node->gres));
+    struct node_class class = {
+        .cpus = usable_cpus(node),
+        .ram = usable_ram(node),
+        .features = text_split(node->features, ","),
+        .partitions = text_split(node->partitions, ","),
+    };
+
+    ARRAY_EACH(item, &items)
+        ARRAY_PUSH(&class.gres, (struct live_gres){item->name, item->type, .count = item->count});
+    return class;
+}
+
+static bool is_up(const node_info_t *node)
+{
+    return (node->node_state & NODE_STATE_BASE) != NODE_STATE_DOWN &&
+           !(node->node_state & (NODE_STATE_DRAIN | NODE_STATE_FAIL | NODE_STATE_NO_RESPOND));
+}
+
+/* A card is of no use on a node with no core left. */
+static bool takes_jobs(const node_info_t *node)
+{
+    return is_up(node) && (node->node_state & NODE_STATE_BASE) != NODE_STATE_ALLOCATED &&
+           !(node->node_state & NODE_STATE_MAINT);
+}
+
+static uint64_t count_used(const struct gres_items *used, const char *name, const char *type)
+{
+    uint64_t count = 0;
+
+    ARRAY_EACH(item, used) {
+        if (text_equal(item->name, name) && (!type || !item->type || text_equal(item->type, type)))
+            count += item->count;
+    }
+    return count;
+}
+
+/* A card that is shared out is not free, nor are the shares of a card that is taken whole. Slurm
+ * does not say in every series which cards hold the shares, so they count as packed. */
+static uint64_t count_free(const struct node_class *class, const struct live_gres *gres,
+                           const struct gres_items *used)
+{
+    static const char *const shares[] = {"shard", "mps"};
+    const uint64_t cards = class_gres_count(class, "gpu", NULL);
+    uint64_t taken = count_used(used, gres->name, gres->type);
+
+    for (size_t i = 0; cards && i < COUNT_OF(shares); i++) {
+        const uint64_t per_card = class_gres_count(class, shares[i], NULL) / cards;
+
+        if (per_card && gres_is_card(gres))
+            taken += units_divide(count_used(used, shares[i], gres->type), per_card);
+        else if (text_equal(gres->name, shares[i]))
+            taken += count_used(used, "gpu", gres->type) * per_card;
+    }
+    return gres->count - MIN(taken, gres->count);
+}
+
+static void add_to_class(const node_info_t *node, struct node_class *class)
+{
+    class->nodes++;
+    class->nodes_up += is_up(node);
+    if (!class->gres.count || !takes_jobs(node))
+        return;
+    const struct gres_items used = gres_parse(plain_gres(node->gres_used));
+    ARRAY_EACH(gres, &class->gres)
+        gres->free += count_free(class, gres, &used);
+}
+
+static int by_key(const void *a, const void *b)
+{
+    return strcmp(((const struct keyed_node *)a)->key, ((const struct keyed_node *)b)->key);
+}
+
+void query_add_nodes(const node_info_msg_t *nodes, struct snapshot *snapshot)
+{
+    struct {
+        ARRAY_OF(struct keyed_node);
+    } sorted = {0};
+    struct node_class *class = NULL;
+
+    for (uint32_t i = 0; i < nodes->record_count; i++) {
+        const node_info_t *node = &nodes->node_array[i];
+
+        /* A hidden node arrives with no name. */
+        if (node->name)
+            ARRAY_PUSH(&sorted, (struct keyed_node){class_key(node), node});
+    }
+    if (sorted.count)
+        qsort(sorted.items, sorted.count, sizeof(*sorted.items), by_key);
+    ARRAY_EACH(item, &sorted) {
+        if (!class || by_key(item - 1, item) != 0)
+            class = ARRAY_PUSH(&snapshot->classes, new_class(item->node));
+        add_to_class(item->node, class);
+    }
+}
