@@ -4,6 +4,7 @@
 #define GSUB_CMD_CONTEXT_H
 
 #include "backend/local.h"
+#include "cluster/live.h"
 #include "plan/plan.h"
 
 enum reach {
@@ -17,6 +18,12 @@ struct context {
     struct site site;
     bool site_is_named; /* by --site or GSUB_SITE, rather than detected */
     bool online;
+    struct diags errors; /* those that the last call showed */
+
+    /* Read when a plan first needs it. */
+    bool has_looked;
+    struct diag unread;              /* why there is no snapshot, if that is known */
+    struct site planned_site;        /* `site`, or the live cluster's draft under it */
     const struct snapshot *snapshot; /* NULL offline, and where the cluster cannot be read */
 };
 
@@ -24,6 +31,13 @@ struct context {
 
 /* Reads --site from `options`. */
 bool context_open(struct context *context, const struct settings *options, enum reach reach);
+
+/* Reads the cluster if the context is online. Shows nothing. */
+void context_look(struct context *context, enum freshness freshness);
+
+/* context_plan() for a caller that shows `errors` itself. */
+bool context_plan_quietly(struct context *context, const struct request *request,
+                          struct plan *plan);
 
 /* Plans the job and makes the checks before submission. A refusal that rests on cached data is
  * tried again on fresh data. The checks' warnings join plan->notes. */

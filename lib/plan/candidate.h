@@ -3,6 +3,7 @@
 #define GSUB_PLAN_CANDIDATE_H
 
 #include "cluster/snapshot.h"
+#include "request/layers.h"
 #include "site/site.h"
 
 /* The size of a job. 0 is unknown, or left to Slurm. */
@@ -30,36 +31,74 @@ struct live_card {
     const struct live_gres *gres; /* NULL for a job with no card */
 };
 
+struct live_cards {
+    ARRAY_OF(struct live_card);
+};
+
+/* The checks, in the order in which they are made. When all candidates fail, the one that came
+ * furthest explains the refusal best. */
+enum check {
+    CHECK_OFFERED,
+    CHECK_NAMED,
+    CHECK_KIND,
+    CHECK_MEMORY,
+    CHECK_PREEMPTION,
+    CHECK_WRITTEN,
+    CHECK_PRESENT,
+    CHECK_USE_WHEN, /* made last, but it explains less than a limit does */
+    CHECK_LAYOUT,
+    CHECK_LIMITS,
+    CHECK_ROOM,
+    CHECK_OPT_IN,
+    CHECK_SPELLING,
+};
+
+struct objection {
+    enum check check;
+    uint64_t nearness; /* among those that fail one check, the highest came closest */
+    struct diag diag;
+    enum option_id instead_of; /* a way out: leave out this option and add these words */
+    const char *try_words;
+};
+
+enum scope {
+    SCOPE_WORKLOAD,
+    SCOPE_QUEUE,
+    SCOPE_CARD,
+    SCOPE_SITE,
+    SCOPE_COUNT
+};
+
 struct candidate {
     const struct section *card; /* NULL for a job with no card */
     const struct section *queue;
-    const struct section *scopes[4]; /* workload, queue, card, site: the first with a key wins */
+    const struct section *scopes[SCOPE_COUNT]; /* the first that has a key wins */
+    bool is_unlisted;                          /* the cluster has it and the profile does not */
+    bool is_absent;                            /* the profile has it and the cluster does not */
 
     /* How a request names it, once matched to the live cluster. Each may be NULL. */
     const char *partition;
     const char *type;
-    struct strv features;
-    struct {
-        ARRAY_OF(struct live_card);
-    } live;
-    bool is_unlisted; /* the cluster has it and the profile does not */
+    struct strv features; /* the first selects it */
+    struct live_cards live;
 
     enum card_kind kind;
     uint64_t memory;
-    uint64_t shards;
-    bool is_preemptible; /* for this job */
+    uint64_t capacity; /* cards on one node; 0 if unknown */
 
+    /* What judging finds. */
+    bool card_is_named;
+    bool queue_is_named;
+    bool is_preemptible; /* for this job */
+    bool is_doubtful;    /* past a limit that may not hold: a last resort */
     struct shape shape;
-    struct settings sizing;   /* nodes, cores and RAM that gsub would add */
-    struct settings sets;     /* from `set`, with facts filled in */
-    struct settings defaults; /* from `default` */
+    struct layered job; /* the options here, but for the request that selects the card */
     struct facts facts;
     struct diags notes;
-    struct diags findings;
-
+    struct diags findings; /* for `gsub check` alone */
+    unsigned advised;      /* 1 << fact, for each that a rule has spoken of */
     enum verdict verdict;
-    struct diag objection; /* why it is not chosen */
-    unsigned progress;     /* how many checks it passed first */
+    struct objection objection; /* why it is not chosen */
 };
 
 struct candidates {
@@ -72,6 +111,23 @@ uint64_t candidate_number(const struct candidate *candidate, enum key_id key, ui
 
 /* The option that a key such as memory-option names; OPT_UNKNOWN for `none`. */
 enum option_id candidate_option(const struct candidate *candidate, enum key_id key);
+
+/* Records why it loses, and returns false. */
+bool candidate_reject(struct candidate *candidate, enum verdict verdict, enum check check,
+                      struct origin origin, const char *format, ...)
+    __attribute__((format(printf, 5, 6)));
+
+/* Adds a way out to the objection, and returns false. */
+bool candidate_suggest(struct candidate *candidate, enum option_id instead_of, const char *words);
+
+/* Whether it has passed every check. */
+bool candidate_is_fit(const struct candidate *candidate);
+
+/* Whether `name` is one of its card's, in the profile or on the live cluster. */
+bool candidate_is_called(const struct candidate *candidate, const char *name);
+
+/* "chosen", or why it is not. */
+const char *candidate_outcome(const struct candidate *candidate);
 
 /* "A100", or "no GPU". */
 const char *candidate_label(const struct candidate *candidate);

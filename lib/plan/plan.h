@@ -20,14 +20,20 @@ struct plan {
 
     struct candidates candidates;
     const struct candidate *best; /* NULL where gsub chose no card or queue */
+    bool chose_card;              /* false where the GPU request stays as written */
+    bool lacks_hardware;          /* it failed because the site lists no cards at all */
     struct shape shape;
     struct diags notes;
-    struct diags findings; /* the site's remarks for `gsub check` alone */
 };
 
 /* `snapshot` is NULL offline. On failure `plan->candidates` still says why each one lost. */
 bool plan_make(const struct request *request, const struct site *site,
                const struct snapshot *snapshot, struct plan *plan, struct diag *error);
+
+/* What the site's profile has to say about the job, for `gsub check`: every limit and rule that it
+ * breaks, and all advice. Unlike planning, this judges a job without intent too. */
+void plan_review(const struct request *request, const struct site *site,
+                 const struct snapshot *snapshot, struct diags *findings);
 
 /* Whether the plan for `request` depends on what is free now, and so needs a fresh snapshot. */
 bool plan_needs_load(const struct request *request);

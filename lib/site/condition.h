@@ -35,7 +35,6 @@ struct fact {
     bool known; /* no comparison with an unknown fact holds, not even != */
     uint64_t number;
     struct strv words;
-    struct origin origin; /* of the option that it comes from */
 };
 
 struct facts {

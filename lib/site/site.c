@@ -140,6 +140,13 @@ const char *card_label(const struct section *card)
     return label ? label : card->name;
 }
 
+enum use queue_use(const struct section *queue)
+{
+    const bool is_preemptible = section_number(queue, KEY_PREEMPTIBLE, false);
+
+    return (enum use)section_number(queue, KEY_USE, is_preemptible ? USE_WHEN_NAMED : USE_ALWAYS);
+}
+
 bool queue_offers(const struct section *queue, const struct section *card)
 {
     const struct entry *offered = section_entry(queue, KEY_GPUS);

@@ -86,6 +86,9 @@ const char *card_label(const struct section *card);
 /* Whether two names of cards differ only in case and punctuation. */
 bool card_names_match(const char *a, const char *b);
 
+/* Its `use`. A preemptible queue must be named unless it says otherwise. */
+enum use queue_use(const struct section *queue);
+
 /* Whether `queue` offers `card`; NULL asks about jobs with no card. */
 bool queue_offers(const struct section *queue, const struct section *card);
 

@@ -1,0 +1,14 @@
+#include "cmd/verbs.h"
+#include "util/file.h"
+
+int main(int argc, char **argv)
+{
+    /* Under sbatch's name, every word means what it does to sbatch. */
+    const bool has_verbs = argc > 1 && !text_equal(path_base(argv[0]), "sbatch");
+    const struct verb *verb = has_verbs ? verb_find(argv[1]) : NULL;
+    struct strv words = {0};
+
+    for (int i = verb ? 2 : 1; i < argc; i++)
+        strv_add(&words, argv[i]);
+    return verb ? verb->run(&words) : cmd_submit(&words);
+}

@@ -1,0 +1,179 @@
+#include "cmd/context.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/ui.h"
+#include "preflight/preflight.h"
+#include "site/detect.h"
+#include "site/draft.h"
+#include "site/profile.h"
+
+static bool add_error(struct context *context, struct diag error)
+{
+    ARRAY_PUSH(&context->errors, error);
+    return false;
+}
+
+static bool find_site(struct context *context, const struct settings *options)
+{
+    const struct setting *option = settings_find(options, OPT_SITE);
+    const char *name = option ? option->value : getenv("GSUB_SITE");
+    const char *cluster = context->local.cluster;
+    struct origin asked = {LAYER_ENVIRONMENT, "GSUB_SITE", 0};
+    struct profile_folders folders;
+    char host[HOST_NAME_MAX + 1] = "";
+    struct diag error;
+
+    context->site_is_named = name && *name && !text_equal(name, "none");
+    if (option)
+        asked = option->origin;
+    if (!folders_find(&folders, &error))
+        return add_error(context, error);
+    gethostname(host, sizeof(host) - 1);
+    if ((!name || !*name) && !detect_site(&folders, cluster, host, &name, &error))
+        return add_error(context, error);
+    if (name && !text_equal(name, "none"))
+        return profile_load(&folders, name, asked, &context->site, &context->errors);
+    context->site = profile_blank(cluster ? cluster : "this cluster");
+    return true;
+}
+
+bool context_open(struct context *context, const struct settings *options, enum reach reach)
+{
+    *context = (struct context){.local = local_slurm_find()};
+    if (!find_site(context, options)) {
+        ui_say_all(&context->errors);
+        return false;
+    }
+    context->planned_site = context->site;
+    context->online =
+        reach == REACH_ALWAYS || (reach == REACH_IF_UNNAMED && !context->site_is_named);
+    return true;
+}
+
+void context_look(struct context *context, enum freshness freshness)
+{
+    struct diag why = context->local.fault;
+    const struct snapshot *snapshot = NULL;
+
+    if (context->online && !why.text)
+        snapshot = live_snapshot(&context->local, freshness, &why);
+    context->has_looked = true;
+    context->unread = why;
+    if (snapshot) {
+        context->snapshot = snapshot;
+        context->planned_site = context->site;
+    }
+}
+
+/* Only a plan that chooses hardware needs the draft, so a plain submission never pays for it. */
+static bool draft_site(struct context *context, const struct request *request)
+{
+    if (!context->snapshot || !profile_needs_draft(&context->planned_site) ||
+        (!request_has_intent(request) && request->dialect != DIALECT_SRUN))
+        return true;
+    return profile_add_draft(&context->planned_site, draft_profile(context->snapshot),
+                             &context->errors);
+}
+
+static bool check_unknown_options(struct context *context, const struct request *request,
+                                  struct diags *notes)
+{
+    const struct strv added = section_words(site_main(&context->site), KEY_PLUGIN_OPTIONS);
+
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->id != OPT_UNKNOWN || strv_has(&added, setting->name))
+            continue;
+        const char *hint = option_suggestion(setting->name, request->dialect);
+        if (!context->local.may_add_options)
+            diags_add(&context->errors, SEVERITY_ERROR, "unknown-option", setting->origin,
+                      "unknown option '--%s'", setting->name)
+                ->hint = hint;
+        else if (hint && !context->online)
+            diags_add(notes, SEVERITY_WARNING, "unknown-option", setting->origin,
+                      "'--%s' is left to the site's plugins", setting->name)
+                ->hint = hint;
+    }
+    return !context->errors.count;
+}
+
+/* With no profile and no cluster to read, "no GPUs" would be the wrong reason. */
+static struct diag explain_blindness(const struct context *context, struct diag error)
+{
+    if (context->site.files.count)
+        diag_set(&error, NOWHERE, "the profile %s has no [queue], so it needs the live cluster",
+                 context->site.name);
+    else
+        diag_set(&error, NOWHERE,
+                 "no profile matches this machine, and its cluster cannot be read");
+    if (context->unread.text)
+        strv_add(&error.details, context->unread.text);
+    error.hint = "to plan for a known site, add --site NAME --dry-run; gsub sites lists them";
+    return error;
+}
+
+static void run_preflight(struct context *context, struct plan *plan)
+{
+    const bool is_forced = settings_have(&plan->request->written, OPT_FORCE);
+    struct diags found = {0};
+
+    preflight_check(plan, context->snapshot, context->local.policy != NULL, &found);
+    ARRAY_EACH(diag, &found) {
+        if (diag->severity != SEVERITY_ERROR)
+            ARRAY_PUSH(&plan->notes, *diag);
+        else if (!is_forced)
+            add_error(context, *diag);
+    }
+}
+
+static bool plan_once(struct context *context, const struct request *request, struct plan *plan)
+{
+    struct diag error;
+
+    context->errors = (struct diags){0};
+    if (!draft_site(context, request))
+        return false;
+    if (!plan_make(request, &context->planned_site, context->snapshot, plan, &error)) {
+        if (plan->lacks_hardware && !context->snapshot)
+            error = explain_blindness(context, error);
+        return add_error(context, error);
+    }
+    if (context->snapshot)
+        run_preflight(context, plan);
+    return !context->errors.count;
+}
+
+bool context_plan_quietly(struct context *context, const struct request *request, struct plan *plan)
+{
+    struct diags notes = {0};
+
+    *plan = (struct plan){request, .site = &context->planned_site};
+    context->errors = (struct diags){0};
+    if (!check_unknown_options(context, request, &notes))
+        return false;
+    if (plan_needs_load(request))
+        context_look(context, LIVE_WITH_LOAD);
+    else if (!context->has_looked)
+        context_look(context, LIVE_RECENT);
+
+    bool planned = plan_once(context, request, plan);
+    if (!planned && context->snapshot && !context->snapshot->is_fresh) {
+        context->snapshot = NULL;
+        context->planned_site = context->site;
+        context_look(context, LIVE_FRESH);
+        planned = plan_once(context, request, plan);
+    }
+    ARRAY_EACH(note, &notes)
+        ARRAY_PUSH(&plan->notes, *note);
+    return planned;
+}
+
+bool context_plan(struct context *context, const struct request *request, struct plan *plan)
+{
+    const bool planned = context_plan_quietly(context, request, plan);
+
+    ui_say_all(&context->errors);
+    return planned;
+}

@@ -1,0 +1,106 @@
+#include "cmd/show.h"
+
+#include <stdlib.h>
+
+#include "cmd/ui.h"
+#include "report/diff.h"
+#include "report/json.h"
+#include "report/print.h"
+
+bool show_is_all(const struct settings *options)
+{
+    return settings_have(options, OPT_DRY_RUN) || settings_have(options, OPT_PRINT);
+}
+
+static const char *describe(const struct plan *plan, bool in_full, FILE *stream)
+{
+    const bool colour = ui_colour(stream);
+    const bool explains = settings_have(&plan->request->written, OPT_EXPLAIN);
+
+    return text_format("%s%s", explains ? report_candidates(plan, colour) : "",
+                       report_diff(plan, in_full || explains, colour));
+}
+
+static void show_notes(const struct plan *plan, bool is_quiet)
+{
+    ARRAY_EACH(note, &plan->notes) {
+        if (!is_quiet || note->severity >= SEVERITY_WARNING)
+            ui_say(note);
+    }
+}
+
+static int print_as_asked(const struct plan *plan, const char *form)
+{
+    const char *text = NULL;
+    struct diag error;
+
+    if (text_equal(form, "command"))
+        return ui_output(print_command(plan));
+    if (plan->request->dialect == DIALECT_SRUN)
+        diag_set(&error, NOWHERE, "an interactive job has no script; use --print command");
+    else if (print_script(plan, &text, &error))
+        return ui_output(text);
+    return ui_fail(&error);
+}
+
+static int confirm(bool *agreed)
+{
+    struct diag error;
+
+    if (!ui_confirm("Submit this job?", agreed, &error))
+        return ui_fail(&error);
+    if (!*agreed)
+        fputs("gsub: nothing was submitted\n", stderr);
+    return *agreed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int show_made(const struct plan *plan, bool *proceeds)
+{
+    const struct settings *options = &plan->request->written;
+    const char *form = settings_value(options, OPT_PRINT);
+    const bool asks = settings_have(options, OPT_CONFIRM) && !show_is_all(options);
+    const bool is_quiet = settings_have(options, OPT_QUIET) && !asks;
+
+    *proceeds = !show_is_all(options);
+    if (!form && !*proceeds) {
+        const int status = ui_output(
+            settings_have(options, OPT_JSON) ? report_json(plan, 0) : describe(plan, true, stdout));
+        show_notes(plan, is_quiet);
+        return status;
+    }
+    if (!is_quiet)
+        fputs(describe(plan, asks, stderr), stderr);
+    show_notes(plan, is_quiet);
+    if (form)
+        return print_as_asked(plan, form);
+    return asks ? confirm(proceeds) : EXIT_SUCCESS;
+}
+
+bool show_plan(struct context *context, const struct request *request, struct plan *plan,
+               int *status)
+{
+    const struct settings *options = &request->written;
+    const bool as_json = settings_have(options, OPT_JSON);
+    bool proceeds = false;
+    struct diag error;
+
+    *status = EXIT_FAILURE;
+    if (as_json && settings_have(options, OPT_PRINT)) {
+        diag_set(&error, NOWHERE, "--json and --print both want standard output; give one");
+        ui_say(&error);
+        return false;
+    }
+    const bool opened =
+        context_open(context, options, show_is_all(options) ? REACH_IF_UNNAMED : REACH_ALWAYS);
+    if (opened && context_plan_quietly(context, request, plan)) {
+        *status = show_made(plan, &proceeds);
+        return proceeds && *status == EXIT_SUCCESS;
+    }
+    if (opened && settings_have(options, OPT_EXPLAIN) && plan->candidates.count)
+        fputs(report_candidates(plan, ui_colour(stderr)), stderr);
+    if (opened)
+        ui_say_all(&context->errors);
+    if (as_json)
+        ui_output(report_json_errors(opened ? plan : NULL, &context->errors));
+    return false;
+}

@@ -1,0 +1,171 @@
+#include "plan/plan.h"
+
+#include <string.h>
+
+#include "plan/advice.h"
+#include "plan/edit.h"
+#include "plan/judge.h"
+#include "plan/refusal.h"
+#include "plan/respell.h"
+#include "plan/spell.h"
+#include "plan/survey.h"
+
+struct attempt {
+    struct wish wish;
+    struct candidates candidates;
+    bool is_surveyed;
+    struct offer offer;
+};
+
+static bool try_once(const struct wish *wish, bool keep_card, bool keep_queue,
+                     struct attempt *attempt, struct diag *error)
+{
+    *attempt = (struct attempt){.wish = *wish};
+    if (!wish_attempt(wish, keep_card, keep_queue, &attempt->wish, error))
+        return false;
+    attempt->candidates = survey_candidates(&attempt->wish);
+    attempt->is_surveyed = true;
+    ARRAY_EACH(candidate, &attempt->candidates)
+        judge_candidate(&attempt->wish, candidate);
+    if (!refusal_check_names(&attempt->wish, &attempt->candidates, error))
+        return false;
+    if (offer_make(&attempt->wish, &attempt->candidates, &attempt->offer))
+        return true;
+    *error = refusal_explain(&attempt->wish, &attempt->candidates);
+    return false;
+}
+
+/* Keeps as much of the written card and queue as the intent allows. */
+static bool choose(const struct wish *wish, struct attempt *attempt, struct diag *error)
+{
+    return try_once(wish, true, true, attempt, error) ||
+           (!wish->keeps_request && (try_once(wish, true, false, attempt, error) ||
+                                     try_once(wish, false, true, attempt, error) ||
+                                     try_once(wish, false, false, attempt, error)));
+}
+
+/* A request that stays as written need not be one that the profile knows: Slurm judges it. */
+static bool may_pass_unplanned(const struct wish *wish, const struct attempt *attempt)
+{
+    const struct candidate *closest = refusal_closest(&attempt->candidates);
+
+    return wish->keeps_request && !wish_has(wish, OPT_NO_PREEMPT) &&
+           (!closest || closest->objection.check != CHECK_LIMITS);
+}
+
+static bool plan_with_intent(const struct wish *wish, struct plan *plan, struct layered *job,
+                             struct diag *error)
+{
+    struct attempt attempt;
+    const bool chosen = choose(wish, &attempt, error);
+
+    plan->candidates = attempt.candidates;
+    plan->lacks_hardware = !chosen && attempt.is_surveyed && !attempt.candidates.count;
+    if (!chosen)
+        return may_pass_unplanned(wish, &attempt);
+    plan->best = attempt.offer.best;
+    plan->chose_card = plan->best->card && !wish->keeps_request;
+    *job = plan->best->job;
+    advice_collect(&attempt.wish, &attempt.candidates, &attempt.offer, &plan->notes);
+    /* What is left of refusals got past --force. */
+    ARRAY_EACH(note, &plan->notes) {
+        if (note->severity == SEVERITY_ERROR)
+            note->severity = SEVERITY_WARNING;
+    }
+    return spell_offer(&attempt.wish, &attempt.candidates, &attempt.offer, job, error);
+}
+
+/* sbatch gives the job a variable for each of these options, and for no other spelling. */
+static void warn_of_lost_variables(struct plan *plan)
+{
+    static const struct {
+        enum option_id option;
+        const char *variable;
+    } variables[] = {
+        {OPT_GPUS_PER_NODE, "SLURM_GPUS_PER_NODE"},
+        {OPT_GPUS_PER_TASK, "SLURM_GPUS_PER_TASK"},
+        {OPT_MEM, "SLURM_MEM_PER_NODE"},
+    };
+    const char *text = plan->request->script.text;
+
+    for (size_t i = 0; text && i < COUNT_OF(variables); i++) {
+        const struct setting *dropped = settings_find(&plan->dropped, variables[i].option);
+
+        if (dropped && !settings_have(&plan->options, dropped->id) &&
+            strstr(text, variables[i].variable))
+            diags_add(&plan->notes, SEVERITY_WARNING, "lost-variable", dropped->origin,
+                      "the script reads %s, which is not set without --%s", variables[i].variable,
+                      dropped->name)
+                ->hint = dropped->id == OPT_MEM ? NULL : "SLURM_GPUS_ON_NODE is always set";
+    }
+}
+
+bool plan_make(const struct request *request, const struct site *site,
+               const struct snapshot *snapshot, struct plan *plan, struct diag *error)
+{
+    struct wish wish;
+
+    *plan = (struct plan){request, site, .has_intent = request_has_intent(request)};
+    if (request->heterogeneous) {
+        ARRAY_EACH(setting, &request->written) {
+            if (!option_is_own(setting->id))
+                ARRAY_PUSH(&plan->options, *setting);
+        }
+        return !plan->has_intent ||
+               FAIL_HINT(error, NOWHERE, "submit it without gsub's intent options",
+                         "intent cannot plan a heterogeneous job");
+    }
+    if (!wish_read(request, site, snapshot, &wish, error))
+        return false;
+
+    struct layered job = wish.job;
+    if ((plan->has_intent || request->dialect == DIALECT_SRUN) &&
+        !plan_with_intent(&wish, plan, &job, error))
+        return false;
+    if (!respell_forbidden(&wish, plan->best, &job, error))
+        return false;
+    plan->options = job.options;
+    plan->dropped = job.dropped;
+    plan->shape = plan->best ? plan->best->shape : shape_of(&job.options);
+    warn_of_lost_variables(plan);
+    return true;
+}
+
+void plan_review(const struct request *request, const struct site *site,
+                 const struct snapshot *snapshot, struct diags *findings)
+{
+    struct attempt attempt;
+    struct diags notes = {0};
+    struct diag error;
+    struct wish wish;
+
+    if (request->heterogeneous || !wish_read(request, site, snapshot, &wish, &error))
+        return;
+    wish.is_forced = true;
+    wish.only_reviews = !request_has_intent(request);
+    if (!choose(&wish, &attempt, &error))
+        return;
+    advice_collect(&attempt.wish, &attempt.candidates, &attempt.offer, &notes);
+    ARRAY_EACH(note, &notes) {
+        if (note->severity != SEVERITY_NOTE)
+            ARRAY_PUSH(findings, *note);
+    }
+    ARRAY_EACH(finding, &attempt.offer.best->findings)
+        ARRAY_PUSH(findings, *finding);
+}
+
+bool plan_needs_load(const struct request *request)
+{
+    return settings_have(&request->written, OPT_SOONEST) ||
+           settings_have(&request->written, OPT_PREFER_GPU);
+}
+
+bool plan_tolerates(const struct plan *plan, const struct setting *setting)
+{
+    const bool is_switch = setting->id == OPT_REQUEUE || setting->id == OPT_NO_REQUEUE;
+
+    if (setting->repaired)
+        return false;
+    return option_is_own(setting->id) || settings_have(&plan->options, setting->id) ||
+           (is_switch && !settings_have(&plan->dropped, setting->id));
+}

@@ -1,0 +1,140 @@
+#include "plan/refusal.h"
+
+#include "plan/edit.h"
+#include "util/nearest.h"
+#include "util/quote.h"
+#include "util/units.h"
+
+static bool check_name(const struct wish *wish, const struct candidates *candidates,
+                       const char *name, struct origin origin, struct diag *error)
+{
+    struct strv names = {0};
+
+    ARRAY_EACH(candidate, candidates) {
+        if (candidate_is_called(candidate, name))
+            return true;
+        if (candidate->card && section_number(candidate->card, KEY_USE, USE_ALWAYS) != USE_NEVER &&
+            (!candidate->is_unlisted || candidate->memory))
+            strv_add_once(&names, candidate->card->name);
+    }
+    return FAIL_HINT(error, origin, nearest_hint(name, &names, "cards"), "%s has no card '%s'",
+                     wish->site->name, name);
+}
+
+bool refusal_check_names(const struct wish *wish, const struct candidates *candidates,
+                         struct diag *error)
+{
+    const struct setting *named = settings_find(&wish->own, OPT_GPU);
+    const struct setting *preferred = settings_find(&wish->own, OPT_PREFER_GPU);
+    const struct setting *request = wish->card_binds ? wish->counts.request : NULL;
+
+    if (!wish->gpus || wish->keeps_request || !candidates->count)
+        return true;
+    if (named && !text_split(named->value, ",| ").count)
+        return FAIL(error, named->origin, "--gpu needs the name of a card");
+    ARRAY_EACH(name, &wish->named) {
+        if (named && !check_name(wish, candidates, *name, named->origin, error))
+            return false;
+    }
+    if (request && wish->counts.types.count > 1)
+        return FAIL_HINT(error, request->origin, "for any one of them, use --gpu A,B",
+                         "%s asks for several models at once, which intent cannot plan",
+                         setting_typed(request));
+    if (request && wish->counts.types.count &&
+        !check_name(wish, candidates, wish->counts.types.items[0], request->origin, error))
+        return false;
+    return !preferred || check_name(wish, candidates, preferred->value, preferred->origin, error);
+}
+
+const struct candidate *refusal_closest(const struct candidates *candidates)
+{
+    const struct candidate *closest = NULL;
+
+    ARRAY_EACH(candidate, candidates) {
+        const struct objection *objection = &candidate->objection;
+
+        if (!closest || objection->check > closest->objection.check ||
+            (objection->check == closest->objection.check &&
+             objection->nearness > closest->objection.nearness))
+            closest = candidate;
+    }
+    return closest;
+}
+
+const char *refusal_command(const struct request *request, enum option_id instead_of,
+                            const char *words)
+{
+    const struct strv added = text_split(words, " ");
+    struct strv command = {0};
+
+    strv_add(&command, "gsub");
+    if (request->dialect == DIALECT_SRUN)
+        strv_add(&command, request->operands.count ? "run" : "shell");
+    ARRAY_EACH(setting, &request->written) {
+        const bool is_replaced =
+            (instead_of && edit_topic(setting->id) == edit_topic(instead_of)) ||
+            strv_has(&added, text_format("--%s", setting->name));
+
+        if (setting->origin.layer == LAYER_COMMAND && !is_replaced)
+            strv_add_all(&command, &setting->typed);
+    }
+    strv_add_all(&command, &added);
+    if (request->after_dashes)
+        strv_add(&command, "--");
+    strv_add_all(&command, &request->operands);
+    return quote_command(&command);
+}
+
+static const char *way_out(const struct wish *wish, const struct objection *objection)
+{
+    const struct origin origin = objection->diag.origin;
+
+    if (!objection->try_words)
+        return NULL;
+    if (!*objection->try_words && origin.layer != LAYER_COMMAND)
+        return "remove it, or change the intent";
+    return text_format("try: %s",
+                       refusal_command(wish->request, objection->instead_of, objection->try_words));
+}
+
+static const char *partition_hint(const struct wish *wish, const struct candidate *closest)
+{
+    struct strv names = {0};
+
+    if (!closest->partition ||
+        (wish->snapshot && snapshot_partition(wish->snapshot, closest->partition)))
+        return NULL;
+    ARRAY_EACH(queue, &wish->site->sections) {
+        const char *name = section_option(queue, KEY_SET, OPT_PARTITION);
+
+        if (!wish->snapshot && name && *name)
+            strv_add_once(&names, name);
+    }
+    for (size_t i = 0; wish->snapshot && i < wish->snapshot->partitions.count; i++)
+        strv_add(&names, wish->snapshot->partitions.items[i].name);
+    if (!closest->queue_is_named)
+        return text_format("is %s the right profile here? gsub sites lists them", wish->site->name);
+    return nearest_hint(closest->partition, &names, "partitions");
+}
+
+struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates)
+{
+    const struct candidate *closest = refusal_closest(candidates);
+    struct diag error;
+
+    if (!closest) {
+        diag_set(&error, NOWHERE, "%s has no GPUs that gsub knows of", wish->site->name);
+        error.hint = "--gpus 0 asks for none";
+        return error;
+    }
+    error = closest->objection.diag;
+    error.hint = way_out(wish, &closest->objection);
+    if (closest->objection.check == CHECK_PRESENT)
+        error.hint = partition_hint(wish, closest);
+    if (closest->objection.check == CHECK_SPELLING)
+        error.hint = "give the card a type or a feature in the profile; see gsub-profile(5)";
+    if (closest->objection.check == CHECK_MEMORY && closest->memory && !wish->named.count)
+        error.text = text_format("no card on %s holds %s; the largest is %s", wish->site->name,
+                                 units_size(wish->gpu_mem), candidate_title(closest));
+    return error;
+}

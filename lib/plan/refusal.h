@@ -1,0 +1,21 @@
+/* Says why no candidate will do, and what would. */
+#ifndef GSUB_PLAN_REFUSAL_H
+#define GSUB_PLAN_REFUSAL_H
+
+#include "plan/wish.h"
+
+/* Fails if the wish names a card that no candidate is, and names the nearest. */
+bool refusal_check_names(const struct wish *wish, const struct candidates *candidates,
+                         struct diag *error);
+
+/* The candidate that came closest; NULL if there are none. */
+const struct candidate *refusal_closest(const struct candidates *candidates);
+
+struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates);
+
+/* The user's command without the option `instead_of` (or another spelling of it), and with `words`.
+ */
+const char *refusal_command(const struct request *request, enum option_id instead_of,
+                            const char *words);
+
+#endif

@@ -1,0 +1,244 @@
+#include "plan/sizing.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+#include "plan/edit.h"
+#include "request/gres.h"
+#include "util/units.h"
+
+uint64_t sizing_node(const struct candidate *candidate, enum key_id key)
+{
+    uint64_t largest = 0;
+
+    ARRAY_EACH(live, &candidate->live)
+        largest = MAX(largest, key == KEY_NODE_CPUS ? live->class->cpus : live->class->ram);
+    return largest ? largest : candidate_number(candidate, key, 0);
+}
+
+enum option_id sizing_gpu_option(const struct wish *wish, const struct candidate *candidate)
+{
+    const struct shape *shape = &candidate->shape;
+    const enum option_id usual = candidate_option(candidate, KEY_GPU_OPTION);
+    const enum option_id per_node =
+        site_forbids(wish->site, OPT_GPUS_PER_NODE) ? OPT_GRES : OPT_GPUS_PER_NODE;
+
+    if (candidate->kind == KIND_SHARD)
+        return OPT_GRES;
+    if (!usual)
+        return OPT_UNKNOWN;
+    /* It also hides the other cards from each task, which the script may rely on. */
+    if (wish->counts.per_task && !site_forbids(wish->site, OPT_GPUS_PER_TASK))
+        return OPT_GPUS_PER_TASK;
+    if (usual == OPT_GPUS_PER_TASK &&
+        (wish->counts.tasks_per_gpu || shape->gpus_per_node % MAX(shape->tasks_per_node, 1) != 0))
+        return per_node;
+    /* A count for the whole job could be split unevenly among its nodes. */
+    if (usual == OPT_GPUS && (shape->nodes > 1 || wish->counts.nodes_vary) &&
+        !site_forbids(wish->site, per_node))
+        return per_node;
+    return usual;
+}
+
+static uint64_t fewest_nodes(uint64_t gpus, uint64_t capacity, bool whole_nodes)
+{
+    uint64_t per_node = capacity ? MIN(capacity, gpus) : gpus;
+
+    while (!whole_nodes && gpus % per_node != 0)
+        per_node--;
+    return units_divide(gpus, per_node);
+}
+
+static bool refuse_nodes(const struct wish *wish, struct candidate *candidate, uint64_t nodes)
+{
+    const struct setting *written = settings_find(&wish->job.options, OPT_NODES);
+    const struct setting *cause = written ? written : wish->counts.request;
+    const struct origin origin = cause ? cause->origin : NOWHERE;
+    const uint64_t fewest = fewest_nodes(wish->gpus, candidate->capacity, false);
+
+    if (wish->gpus % nodes != 0)
+        candidate_reject(candidate, VERDICT_IMPOSSIBLE, CHECK_LAYOUT, origin,
+                         "%s cannot be spread evenly over %s", units_plural(wish->gpus, "card"),
+                         units_plural(nodes, "node"));
+    else
+        candidate_reject(candidate, VERDICT_IMPOSSIBLE, CHECK_LAYOUT, origin,
+                         "the job asks for %" PRIu64 " cards on one node, and a node has %" PRIu64
+                         " x %s",
+                         wish->gpus / nodes, candidate->capacity, candidate_label(candidate));
+    candidate->objection.nearness = candidate->capacity;
+    return candidate_suggest(
+        candidate, OPT_GRES,
+        text_format("--gpus %" PRIu64 " --nodes %" PRIu64, wish->gpus, fewest));
+}
+
+static bool refuse_tasks(const struct wish *wish, struct candidate *candidate, uint64_t nodes)
+{
+    const struct setting *tasks = settings_find(&wish->job.options, OPT_NTASKS);
+
+    candidate_reject(candidate, VERDICT_IMPOSSIBLE, CHECK_LAYOUT, tasks->origin,
+                     "%s need %s of %s, which %s does not fill", units_plural(wish->gpus, "card"),
+                     units_plural(nodes, "node"), candidate_label(candidate), setting_typed(tasks));
+    return candidate_suggest(
+        candidate, OPT_NTASKS,
+        text_format("--ntasks %" PRIu64, nodes * MAX(wish->counts.tasks_per_node, 1)));
+}
+
+/* Whether Slurm, left to itself, would pick exactly `nodes` nodes. */
+static bool nodes_go_without_saying(const struct wish *wish, const struct candidate *candidate)
+{
+    const enum option_id option = sizing_gpu_option(wish, candidate);
+    const struct counts *counts = &wish->counts;
+
+    if (counts->nodes_vary)
+        return true;
+    if (!option || candidate->shape.nodes > 1)
+        return false;
+    if (option == OPT_GPUS && wish->gpus > 1)
+        return false;
+    /* Many tasks with cards per node: the script leaves the nodes to Slurm, and so does gsub. */
+    return counts->tasks <= 1 || (counts->per_node && option != OPT_GPUS);
+}
+
+bool sizing_lay_out(const struct wish *wish, struct candidate *candidate)
+{
+    const struct counts *counts = &wish->counts;
+    const struct setting *written = settings_find(&wish->job.options, OPT_NODES);
+    const bool whole_nodes = !candidate_option(candidate, KEY_GPU_OPTION);
+    const uint64_t capacity = candidate->capacity ? candidate->capacity : wish->gpus;
+    uint64_t nodes = counts->nodes ? counts->nodes : counts->per_node > 0;
+
+    if (wish->keeps_request || !wish->gpus) {
+        candidate->shape = shape_measure(&candidate->job.options, wish->gpus, counts->nodes);
+        return true;
+    }
+    if (nodes && ((!whole_nodes && wish->gpus % nodes != 0) || wish->gpus > nodes * capacity)) {
+        if (!written || !counts->total || written->origin.layer >= counts->request->origin.layer)
+            return refuse_nodes(wish, candidate, nodes);
+        nodes = 0;
+    }
+    if (!nodes)
+        nodes = fewest_nodes(wish->gpus, capacity, whole_nodes);
+    if (counts->tasks &&
+        (counts->tasks < nodes ||
+         (counts->tasks_per_node && counts->tasks > nodes * counts->tasks_per_node)))
+        return refuse_tasks(wish, candidate, nodes);
+    candidate->shape = shape_measure(&candidate->job.options, wish->gpus, nodes);
+    if (written ? nodes != counts->nodes : !nodes_go_without_saying(wish, candidate))
+        edit_put_number(
+            &candidate->job, OPT_NODES, nodes,
+            nodes == 1
+                ? "all cards on one node"
+                : text_format("%s on each", units_plural(candidate->shape.gpus_per_node, "card")));
+    return true;
+}
+
+static const char *advice(const struct candidate *candidate, const struct entry *entry)
+{
+    const bool is_size = entry->key != KEY_CPUS_PER_GPU;
+    const char *least =
+        is_size ? units_size(entry->number) : text_format("%" PRIu64, entry->number);
+    const char *most = is_size ? units_size(entry->upper) : text_format("%" PRIu64, entry->upper);
+    const char *unit = entry->key == KEY_RAM_PER_CPU ? "core" : candidate_label(candidate);
+
+    if (entry->author == AUTHOR_CLUSTER)
+        return text_format("%s is one %s's share of its node", least, unit);
+    if (candidate->kind == KIND_SHARD && entry->key != KEY_RAM_PER_CPU)
+        return text_format("%s advised with a %s", least, unit);
+    if (entry->upper)
+        return text_format("%s to %s advised per %s", least, most, unit);
+    return text_format("%s advised per %s", least, unit);
+}
+
+/* A default must not be what makes the job too large for the node. */
+static uint64_t within_node(const struct candidate *candidate, enum key_id key, uint64_t amount)
+{
+    const uint64_t node = sizing_node(candidate, key);
+
+    return node ? MIN(amount, node) : amount;
+}
+
+static bool has_cores_per_task(const struct layered *job)
+{
+    const struct gres_items items = gres_parse(settings_value(&job->options, OPT_TRES_PER_TASK));
+
+    ARRAY_EACH(item, &items) {
+        if (text_equal(item->name, "cpu"))
+            return true;
+    }
+    return edit_rival(job, OPT_CPUS_PER_TASK) != NULL;
+}
+
+static void fill_cores(const struct wish *wish, struct candidate *candidate)
+{
+    const struct entry *advised = candidate_entry(candidate, KEY_CPUS_PER_GPU);
+    const struct shape *shape = &candidate->shape;
+    enum option_id option = candidate_option(candidate, KEY_CPU_OPTION);
+
+    if (!advised || !option || has_cores_per_task(&candidate->job) ||
+        settings_have(&candidate->job.options, OPT_EXCLUSIVE))
+        return;
+    const uint64_t cores =
+        within_node(candidate, KEY_NODE_CPUS, advised->number * shape->gpus_per_node);
+    const char *reason = advice(candidate, advised);
+    if (cores <= shape->cpus_per_node && shape->tasks_per_node > 1)
+        return;
+    if (option == OPT_NTASKS && (wish->counts.tasks || shape->tasks_per_node > 1 ||
+                                 wish->counts.tasks_per_node || wish->counts.per_task))
+        option = OPT_CPUS_PER_TASK;
+    if (option == OPT_NTASKS)
+        edit_put_number(&candidate->job, option, cores * shape->nodes, reason);
+    else if (option == OPT_CPUS_PER_GPU && candidate->kind != KIND_SHARD)
+        edit_put_number(&candidate->job, option, MAX(cores / shape->gpus_per_node, 1), reason);
+    else if (shape->tasks_per_node == 1)
+        edit_put_number(&candidate->job, OPT_CPUS_PER_TASK, cores, reason);
+    else
+        edit_put_number(
+            &candidate->job, OPT_CPUS_PER_TASK, cores / shape->tasks_per_node,
+            text_format("%s, among %s", reason, units_plural(shape->tasks_per_node, "task")));
+}
+
+void sizing_put_ram(struct layered *job, enum option_id option, const struct shape *shape,
+                    uint64_t ram_per_node, const char *reason)
+{
+    uint64_t parts = 1;
+
+    if (option == OPT_MEM_PER_CPU)
+        parts = shape->cpus_per_node;
+    if (option == OPT_MEM_PER_GPU)
+        parts = shape->gpus_per_node;
+    edit_put_number(job, option, units_divide(ram_per_node, parts), reason);
+}
+
+static void fill_ram(struct candidate *candidate)
+{
+    const struct entry *per_cpu = candidate_entry(candidate, KEY_RAM_PER_CPU);
+    const struct entry *advised = per_cpu ? per_cpu : candidate_entry(candidate, KEY_RAM_PER_GPU);
+    const struct shape *shape = &candidate->shape;
+    const enum option_id option = candidate_option(candidate, KEY_MEMORY_OPTION);
+    uint64_t units = per_cpu ? shape->cpus_per_node : shape->gpus_per_node;
+
+    if (!advised || !option || edit_rival(&candidate->job, OPT_MEM))
+        return;
+    /* The job holds every card of an exclusive node, so it may have their RAM. */
+    if (!per_cpu && option == OPT_MEM && settings_have(&candidate->job.options, OPT_EXCLUSIVE))
+        units = MAX(units, candidate->capacity);
+
+    uint64_t ram = within_node(candidate, KEY_NODE_RAM, advised->number * units);
+    if (ram < advised->number * units)
+        ram -= ram % (shape->cpus_per_node * shape->gpus_per_node);
+    sizing_put_ram(&candidate->job, option, shape, ram, advice(candidate, advised));
+}
+
+bool sizing_fill(const struct wish *wish, struct candidate *candidate)
+{
+    struct shape *shape = &candidate->shape;
+
+    *shape = shape_measure(&candidate->job.options, shape->gpus, shape->nodes);
+    if (!candidate->card || wish->only_reviews)
+        return true;
+    fill_cores(wish, candidate);
+    *shape = shape_measure(&candidate->job.options, shape->gpus, shape->nodes);
+    fill_ram(candidate);
+    *shape = shape_measure(&candidate->job.options, shape->gpus, shape->nodes);
+    return true;
+}

@@ -1,0 +1,18 @@
+/* Writes an offer into a job's options, in the site's dialect. */
+#ifndef GSUB_PLAN_SPELL_H
+#define GSUB_PLAN_SPELL_H
+
+#include "plan/offer.h"
+
+/* `job` starts as the best candidate's. */
+bool spell_offer(const struct wish *wish, const struct candidates *candidates,
+                 const struct offer *offer, struct layered *job, struct diag *error);
+
+/* Writes `count` cards (of `type`, or any) as --gres or one of the --gpus options. */
+void spell_cards(struct layered *job, enum option_id option, const char *type, uint64_t count,
+                 const char *reason);
+
+/* Why a forbidden option goes. */
+const char *spell_forbidden(const struct site *site);
+
+#endif

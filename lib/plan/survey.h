@@ -1,0 +1,12 @@
+/* Lists the candidates: each card in each queue, matched to what the live cluster really has. */
+#ifndef GSUB_PLAN_SURVEY_H
+#define GSUB_PLAN_SURVEY_H
+
+#include "plan/wish.h"
+
+struct candidates survey_candidates(const struct wish *wish);
+
+/* Whether some queue of the site sets the option `id` to `value`. */
+bool survey_is_claimed(const struct site *site, enum option_id id, const char *value);
+
+#endif
