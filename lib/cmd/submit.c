@@ -35,7 +35,7 @@ static bool load_script(const struct strv *words, struct request *request, struc
         fputs("gsub: reading the script from the terminal; end it with Ctrl-D\n", stderr);
     if (request_load_script(request, error))
         return true;
-    if (lacks_script && show_is_all(&request->written) && text_equal(error->rule, "empty-script"))
+    if (lacks_script && show_is_all(&request->written) && text_before(error->text, "is empty"))
         return true;
     if (!error->hint)
         error->hint = verb_hint(words, request);
