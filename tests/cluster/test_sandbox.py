@@ -196,7 +196,7 @@ class Command(SandboxTest):
 
     def test_a_host_whose_name_has_another_address(self):
         outside = {"LD_PRELOAD": "libnss_wrapper.so", "NSS_WRAPPER_HOSTNAME": "laptop",
-                   "NSS_WRAPPER_HOSTS": self.write("hosts", "127.0.1.1 laptop\n")}
+                   "NSS_WRAPPER_HOSTS": self.write("hosts", "127.0.1.1 laptop\n127.0.0.1 localhost\n")}
         self.assertRegex(self.command("getent", "ahostsv4", "laptop", env=outside).stdout, r"^127\.0\.1\.1 ")
         done = self.command(SANDBOX, self.define(), "srun", "ss", "--listening", "--tcp", "--numeric", "--processes",
                             env=outside)
