@@ -46,6 +46,8 @@ static int list_sites(const struct profile_folders *folders, const char *current
         const char *title = section_text(site_main(&site), KEY_TITLE);
         const struct strv cards = card_names(&site);
 
+        if (section_number(site_main(&site), KEY_FAMILY, false))
+            continue;
         TABLE_ADD(&table, is_current ? STYLE_GREEN : STYLE_PLAIN,
                   text_format("%c %s", is_current ? '*' : ' ', *name), title ? title : "",
                   is_sound ? strv_join(&cards, " ")

@@ -144,6 +144,8 @@ static const char *advice(const struct candidate *candidate, const struct entry 
         return text_format("%s is one %s's share of its node", least, unit);
     if (candidate->kind == KIND_SHARD && entry->key != KEY_RAM_PER_CPU)
         return text_format("%s advised with a %s", least, unit);
+    if (!section_entry(candidate->card, entry->key) && entry->key != KEY_RAM_PER_CPU)
+        unit = "card";
     if (entry->upper)
         return text_format("%s to %s advised per %s", least, most, unit);
     return text_format("%s advised per %s", least, unit);

@@ -138,6 +138,12 @@ static void spell_count(const struct wish *wish, const struct offer *offer, stru
                       "each task still sees only its own cards");
 }
 
+static const char *count_reason(const struct wish *wish, const struct candidate *best)
+{
+    return text_format("%s%s, as %s spells it", units_plural(best->shape.gpus, "card"),
+                       best->shape.nodes > 1 ? " in all" : "", wish->site->name);
+}
+
 static void spell_request(const struct wish *wish, const struct offer *offer, struct layered *job,
                           const char *reason)
 {
@@ -157,8 +163,7 @@ static void spell_request(const struct wish *wish, const struct offer *offer, st
     if (best->kind == KIND_SHARD)
         spell_shards(wish, offer, job, reason);
     else
-        spell_count(wish, offer, job,
-                    offer->type ? reason : units_plural(best->shape.gpus, "whole card"));
+        spell_count(wish, offer, job, offer->type ? reason : count_reason(wish, best));
 }
 
 static void spell_partitions(const struct wish *wish, const struct offer *offer,

@@ -132,7 +132,7 @@ static bool parse_setting(struct entry *entry, struct diag *error)
     const char *open = strstr(text, " (");
     struct setting checked;
 
-    if (open && open[-1] != '=' && (entry->reason = text_before(open + 2, ")")))
+    if (open && (entry->reason = text_before(open + 2, ")")))
         text = text_trim(text_copy(text, (size_t)(open - text)));
     const char *equals = strchrnul(text, '=');
     if (!find_option(text_trim(text_copy(text, (size_t)(equals - text))), entry->origin,

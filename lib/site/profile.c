@@ -30,8 +30,8 @@ static void load_named(struct loader *loader, const char *name, struct origin as
 static void load_sources(struct loader *loader, const char *name,
                          const struct profile_sources *sources)
 {
-    static const enum key_id never_inherited[] = {KEY_NAME, KEY_TITLE, KEY_EXTENDS,
-                                                  KEY_MATCH_CLUSTER, KEY_MATCH_HOST};
+    static const enum key_id never_inherited[] = {KEY_NAME,   KEY_TITLE,         KEY_EXTENDS,
+                                                  KEY_FAMILY, KEY_MATCH_CLUSTER, KEY_MATCH_HOST};
     struct {
         ARRAY_OF(struct site);
     } layers = {0};

@@ -21,6 +21,7 @@ const struct key key_table[KEY_COUNT] = {
     [KEY_SOURCE] = {"source", TYPE_TEXT, IN_SITE, NULL},
     [KEY_CHECKED] = {"checked", TYPE_WORD, IN_SITE, NULL},
     [KEY_EXTENDS] = {"extends", TYPE_WORD, IN_SITE, NULL},
+    [KEY_FAMILY] = {"family", TYPE_SWITCH, IN_SITE, NULL},
     [KEY_MATCH_CLUSTER] = {"match-cluster", TYPE_WORDS, IN_SITE, NULL},
     [KEY_MATCH_HOST] = {"match-host", TYPE_WORDS, IN_SITE, NULL},
     [KEY_FORBID] = {"forbid", TYPE_OPTIONS, IN_SITE, NULL},

@@ -19,6 +19,7 @@ enum key_id {
     KEY_SOURCE,
     KEY_CHECKED,
     KEY_EXTENDS,
+    KEY_FAMILY,
     KEY_MATCH_CLUSTER,
     KEY_MATCH_HOST,
     KEY_FORBID,
