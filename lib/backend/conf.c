@@ -18,9 +18,8 @@ static const char *const key_names[CONF_KEYS] = {
     [CONF_PLUG_STACK_CONFIG] = "PlugStackConfig",
     [CONF_PROPAGATE_LIMITS] = "PropagateResourceLimits",
     [CONF_PROPAGATE_LIMITS_EXCEPT] = "PropagateResourceLimitsExcept",
-    [CONF_SELECT_TYPE] = "SelectType",
     [CONF_SELECT_TYPE_PARAMETERS] = "SelectTypeParameters",
-    [CONF_GRES_TYPES] = "GresTypes",
+    [CONF_MIN_JOB_AGE] = "MinJobAge",
     [CONF_MPI_PARAMS] = "MpiParams",
 };
 

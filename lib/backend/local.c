@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "request/enclosing.h"
+#include "util/env.h"
 #include "util/file.h"
 #include "util/places.h"
 
@@ -110,8 +112,9 @@ static void read_conf(struct local_slurm *local)
     const char *path = given ? given : guess_conf(local->sbatch);
     struct diag error = {0};
 
+    local->conf_is_given = given != NULL;
     if (path && conf_read(path, &local->settings, &error)) {
-        local->conf = path;
+        local->conf = text_copy(path, strlen(path));
         local->cluster = local->settings.values[CONF_CLUSTER_NAME];
     } else if (given) {
         /* libslurm would wait a minute for the file to appear. */
@@ -133,7 +136,8 @@ struct local_slurm local_slurm_find(void)
     read_conf(&local);
     const char *filter = local.settings.values[CONF_CLI_FILTER_PLUGINS];
     const char *plugin = local.conf ? conf_spank_plugin(local.conf, &local.settings) : NULL;
-    if (local.sbatch && is_wrapper(local.sbatch))
+    local.sbatch_is_wrapper = local.sbatch && is_wrapper(local.sbatch);
+    if (local.sbatch_is_wrapper)
         local.policy = text_format("%s is a wrapper", local.sbatch);
     else if (plugin)
         local.policy = text_format("the site has the SPANK plugin %s", plugin);
@@ -143,4 +147,13 @@ struct local_slurm local_slurm_find(void)
     if (!local.policy && filter && !conf_lists(&local.settings, CONF_CLI_FILTER_PLUGINS, "none"))
         local.policy = text_format("the site has the cli_filter %s", filter);
     return local;
+}
+
+struct strv local_environment(const struct local_slurm *local)
+{
+    struct strv env = enclosing_job_removed();
+
+    if (!local->conf_is_given)
+        env_unset(&env, "SLURM_CONF");
+    return env;
 }

@@ -12,11 +12,17 @@ struct local_slurm {
     struct diag fault;    /* why nothing can be submitted from here; its text is NULL if it can */
 
     const char *policy; /* why only sbatch may submit here, such as a cli_filter; or NULL */
+    bool conf_is_given; /* by SLURM_CONF */
+    bool sbatch_is_wrapper;
     struct conf settings;
 };
 
 /* Never blocks and never fails, so offline commands may call it. */
 struct local_slurm local_slurm_find(void);
+
+/* For one of Slurm's commands that makes a new job: gsub's own environment, without an enclosing
+ * job's variables or what libslurm has put there. */
+struct strv local_environment(const struct local_slurm *local);
 
 /* A program on PATH that is not gsub under another name, or NULL. */
 const char *local_program(const char *name);

@@ -11,6 +11,9 @@
  * searches DNS for a controller. An optional query belongs in a child process. */
 const struct slurm_api *module_load(const struct local_slurm *local, struct diag *error);
 
+/* False for a gsub that was built without Slurm's headers, and so does not know the series. */
+bool module_is_built(void);
+
 /* The slurm.conf that slurm_init read. NULL before module_load(), or if it was fetched. */
 const char *module_conf(void);
 

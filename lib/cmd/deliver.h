@@ -2,9 +2,20 @@
 #ifndef GSUB_CMD_DELIVER_H
 #define GSUB_CMD_DELIVER_H
 
+#include "backend/send.h"
 #include "cmd/context.h"
 
-/* Returns the exit status. */
+/* Submits, prints the job's id and waits if asked to. Returns the exit status. */
 int deliver(struct context *context, const struct plan *plan);
+
+/* The first of those steps alone: makes the log folders, sends the job, tries again while the queue
+ * is full, and says on standard error what went wrong. Writes nothing to standard output. */
+struct sent deliver_send(struct context *context, const struct plan *plan);
+
+/* Why a job that is neither accepted nor tested failed. */
+struct diag deliver_error(const struct plan *plan, const struct sent *sent);
+
+/* The status with which sbatch fails: 1, or SLURM_EXIT_ERROR. */
+int deliver_failure_status(void);
 
 #endif

@@ -4,7 +4,12 @@
 #include <string.h>
 #include <strings.h>
 
+#include "request/series.h"
 #include "util/strbuf.h"
+
+/* sbatch acts on these before it reads the script, and passes over them there. */
+static const enum option_id command_only[] = {OPT_HELP,    OPT_QUIET,   OPT_USAGE,
+                                              OPT_VERBOSE, OPT_VERSION, OPT_WRAP};
 
 const char *directive_body(const char *line, enum layer *layer)
 {
@@ -27,6 +32,12 @@ bool directive_ends_header(const char *line)
     return first && first != '#';
 }
 
+/* Outside quotes a blank ends the word even after a backslash; from 24.05 a space does not. */
+static bool is_escapable(char next, char quote)
+{
+    return next && (quote || !isspace((unsigned char)next) || (SINCE(2405) && next == ' '));
+}
+
 bool directive_split(const char *body, struct origin origin, struct words *words,
                      struct diag *error)
 {
@@ -36,7 +47,7 @@ bool directive_split(const char *body, struct origin origin, struct words *words
 
         at += strspn(at, TEXT_BLANKS);
         for (; *at && (quote || (*at != '#' && !isspace((unsigned char)*at))); at++) {
-            if (*at == '\\' && at[1])
+            if (*at == '\\' && is_escapable(at[1], quote))
                 strbuf_add_char(&word, *++at);
             else if (*at == quote)
                 quote = '\0';
@@ -65,6 +76,21 @@ bool directives_present(const char *text)
     return false;
 }
 
+bool directives_are_foreign(const char *text)
+{
+    enum {
+        MOST_COMMANDS = 100
+    };
+
+    for (unsigned commands = 0; *text && commands <= MOST_COMMANDS; text += *text != '\0') {
+        if (text_after(text, "#PBS") || text_after(text, "#BSUB"))
+            return true;
+        commands += *text != '#' && *text != '\n';
+        text = strchrnul(text, '\n');
+    }
+    return false;
+}
+
 static bool refuse_stray(struct word word, struct diag *error)
 {
     const char *hint = "quote a value that holds spaces, and begin a comment with #";
@@ -84,6 +110,7 @@ static bool read_layer(struct word_reader *reader, struct header *header, struct
         if (strcasecmp(word.text, "hetjob") != 0 && strcasecmp(word.text, "packjob") != 0)
             return refuse_stray(word, error);
         header->heterogeneous = true;
+        reader->component++;
     }
     return false;
 }
@@ -123,5 +150,7 @@ bool directives_read(const char *text, const char *file, struct header *header, 
         if (!check_placement(setting, error))
             return false;
     }
+    for (size_t i = 0; i < COUNT_OF(command_only); i++)
+        settings_remove(&header->settings, command_only[i]);
     return true;
 }

@@ -22,6 +22,9 @@ bool directive_split(const char *body, struct origin origin, struct words *words
 /* Whether the header of `text` holds any directive. */
 bool directives_present(const char *text);
 
+/* Whether sbatch may find #PBS or #BSUB lines to translate; it looks well past the header. */
+bool directives_are_foreign(const char *text);
+
 /* `file` names the script in origins. */
 bool directives_read(const char *text, const char *file, struct header *header, struct diag *error);
 

@@ -1,6 +1,8 @@
 #include "request/layers.h"
 
 #include "request/gres.h"
+#include "request/layout.h"
+#include "request/series.h"
 
 /* Options that spell one thing, of which a job can have only one. */
 static const enum option_id families[][4] = {
@@ -77,6 +79,40 @@ static void resolve_cards(struct layered *result)
     }
 }
 
+static bool sbatch_refuses_cards(const struct settings *options)
+{
+    struct layout layout;
+    struct diag why;
+
+    return layout_tasks(options, 0, &layout, &why) == VERDICT_EXACT &&
+           layout_cards(options, &layout, &why) == VERDICT_INVALID;
+}
+
+/* sbatch sends the GPU options of every layer, and so does gsub unless they contradict. */
+static void resolve_contradictory_cards(struct layered *result)
+{
+    struct layered higher = *result;
+
+    resolve_cards(&higher);
+    if (higher.dropped.count > result->dropped.count && sbatch_refuses_cards(&result->options) &&
+        !sbatch_refuses_cards(&higher.options))
+        *result = higher;
+}
+
+/* From 23.02 sbatch fails on these two, where before the later one won. */
+static void resolve_sharing(struct layered *result)
+{
+    const struct setting *alone = settings_find(&result->options, OPT_EXCLUSIVE);
+    const struct setting *shared = settings_find(&result->options, OPT_OVERSUBSCRIBE);
+
+    if (!SINCE(2302) || !alone || !shared || alone->origin.layer == LAYER_ENVIRONMENT)
+        return;
+    if (alone->origin.layer < shared->origin.layer)
+        drop(result, *alone, shared);
+    else if (shared->origin.layer < alone->origin.layer)
+        drop(result, *shared, alone);
+}
+
 static struct settings last_of_each(const struct settings *written)
 {
     const struct setting *last[OPT_COUNT] = {0};
@@ -97,10 +133,37 @@ static struct settings last_of_each(const struct settings *written)
     return options;
 }
 
+static struct settings first_component(const struct settings *written)
+{
+    struct settings first = {0};
+
+    ARRAY_EACH(setting, written) {
+        if (!setting->component || !setting->id || option_is_own(setting->id))
+            ARRAY_PUSH(&first, *setting);
+    }
+    return first;
+}
+
+static bool resolve_heterogeneous(const struct request *request, struct layered *result,
+                                  struct diag *error)
+{
+    ARRAY_EACH(setting, &request->written) {
+        if ((option_table[setting->id].flags & OPTION_INTENT) ||
+            setting->origin.layer == LAYER_GSUB)
+            return FAIL_HINT(error, setting->origin, "give each component Slurm's own options",
+                             "%s cannot be used in a heterogeneous job", setting_typed(setting));
+    }
+    const struct settings first = first_component(&request->written);
+    *result = (struct layered){.options = last_of_each(&first)};
+    return true;
+}
+
 bool layers_resolve(const struct request *request, struct layered *result, struct diag *error)
 {
     const bool has_intent = request_has_intent(request);
 
+    if (request->heterogeneous)
+        return resolve_heterogeneous(request, result, error);
     *result = (struct layered){.options = last_of_each(&request->written)};
     if (has_intent)
         resolve_cards(result);
@@ -108,5 +171,8 @@ bool layers_resolve(const struct request *request, struct layered *result, struc
         if (!resolve_family(families[i], has_intent, result, error))
             return false;
     }
+    resolve_sharing(result);
+    if (!has_intent)
+        resolve_contradictory_cards(result);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "request/option.h"
 
+#include "request/series.h"
+
 const struct option option_table[OPT_COUNT] = {
     [OPT_UNKNOWN] = {"", VALUE_OPTIONAL, .flags = OPTION_ADDS_UP},
 
@@ -71,7 +73,7 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_CONTIGUOUS] = {"contiguous", VALUE_NONE, .flags = OPTION_BOTH},
     [OPT_CORE_SPEC] = {"core-spec", VALUE_TEXT, .flags = OPTION_BOTH, .letter = 'S',
                        .variable = "SBATCH_CORE_SPEC"},
-    [OPT_CORES_PER_SOCKET] = {"cores-per-socket", VALUE_TEXT, .flags = OPTION_BOTH},
+    [OPT_CORES_PER_SOCKET] = {"cores-per-socket", VALUE_COUNT, .flags = OPTION_BOTH},
     [OPT_CPU_FREQ] = {"cpu-freq", VALUE_TEXT, .flags = OPTION_BOTH,
                       .variable = "SBATCH_CPU_FREQ_REQ"},
     [OPT_CPUS_PER_GPU] = {"cpus-per-gpu", VALUE_COUNT, .flags = OPTION_BOTH,
@@ -93,8 +95,8 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_EXTERNAL] = {"external", VALUE_NONE, .flags = OPTION_SBATCH, .since = 2505},
     [OPT_EXTRA] = {"extra", VALUE_TEXT, .flags = OPTION_BOTH, .since = 2302},
     [OPT_EXTRA_NODE_INFO] = {"extra-node-info", VALUE_TEXT, .flags = OPTION_BOTH, .letter = 'B'},
-    [OPT_GET_USER_ENV] = {"get-user-env", VALUE_OPTIONAL, .flags = OPTION_SBATCH,
-                          .variable = "SBATCH_GET_USER_ENV"},
+    [OPT_GET_USER_ENV] = {"get-user-env", SINCE(2505) ? VALUE_NONE : VALUE_OPTIONAL,
+                          .flags = OPTION_SBATCH, .variable = "SBATCH_GET_USER_ENV"},
     [OPT_GID] = {"gid", VALUE_TEXT, .flags = OPTION_BOTH},
     [OPT_GPU_BIND] = {"gpu-bind", VALUE_TEXT, .flags = OPTION_BOTH, .variable = "SBATCH_GPU_BIND"},
     [OPT_GPU_FREQ] = {"gpu-freq", VALUE_TEXT, .flags = OPTION_BOTH, .variable = "SBATCH_GPU_FREQ"},
@@ -118,7 +120,8 @@ const struct option option_table[OPT_COUNT] = {
                    .variable = "SBATCH_INPUT"},
     [OPT_JOB_NAME] = {"job-name", VALUE_TEXT, .flags = OPTION_BOTH, .letter = 'J',
                       .variable = "SBATCH_JOB_NAME"},
-    [OPT_KILL_ON_INVALID_DEP] = {"kill-on-invalid-dep", VALUE_TEXT, .flags = OPTION_SBATCH},
+    [OPT_KILL_ON_INVALID_DEP] = {"kill-on-invalid-dep", VALUE_TEXT,
+                                 .flags = OPTION_SBATCH | OPTION_ADDS_UP},
     [OPT_LICENSES] = {"licenses", VALUE_TEXT, .flags = OPTION_BOTH, .letter = 'L'},
     [OPT_MAIL_TYPE] = {"mail-type", VALUE_TEXT, .flags = OPTION_BOTH | OPTION_ADDS_UP},
     [OPT_MAIL_USER] = {"mail-user", VALUE_TEXT, .flags = OPTION_BOTH},
@@ -166,7 +169,7 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_QOS] = {"qos", VALUE_TEXT, .flags = OPTION_BOTH, .letter = 'q', .variable = "SBATCH_QOS"},
     [OPT_QUIET] = {"quiet", VALUE_NONE, .flags = OPTION_BOTH, .letter = 'Q'},
     [OPT_REBOOT] = {"reboot", VALUE_NONE, .flags = OPTION_BOTH},
-    [OPT_REQUEUE] = {"requeue", VALUE_OPTIONAL, .flags = OPTION_SBATCH,
+    [OPT_REQUEUE] = {"requeue", SINCE(2511) ? VALUE_OPTIONAL : VALUE_NONE, .flags = OPTION_SBATCH,
                      .variable = "SBATCH_REQUEUE"},
     [OPT_RESERVATION] = {"reservation", VALUE_TEXT, .flags = OPTION_BOTH,
                          .variable = "SBATCH_RESERVATION"},
@@ -175,7 +178,7 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_SEGMENT] = {"segment", VALUE_TEXT, .flags = OPTION_BOTH, .variable = "SBATCH_SEGMENT_SIZE",
                      .since = 2405},
     [OPT_SIGNAL] = {"signal", VALUE_TEXT, .flags = OPTION_BOTH, .variable = "SBATCH_SIGNAL"},
-    [OPT_SOCKETS_PER_NODE] = {"sockets-per-node", VALUE_TEXT, .flags = OPTION_BOTH},
+    [OPT_SOCKETS_PER_NODE] = {"sockets-per-node", VALUE_COUNT, .flags = OPTION_BOTH},
     [OPT_SPREAD_JOB] = {"spread-job", VALUE_NONE, .flags = OPTION_BOTH,
                         .variable = "SBATCH_SPREAD_JOB"},
     [OPT_SPREAD_SEGMENTS] = {"spread-segments", VALUE_NONE, .flags = OPTION_BOTH,
@@ -187,7 +190,7 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_TEST_ONLY] = {"test-only", VALUE_NONE, .flags = OPTION_BOTH},
     [OPT_THREAD_SPEC] = {"thread-spec", VALUE_TEXT, .flags = OPTION_BOTH,
                          .variable = "SBATCH_THREAD_SPEC"},
-    [OPT_THREADS_PER_CORE] = {"threads-per-core", VALUE_TEXT, .flags = OPTION_BOTH,
+    [OPT_THREADS_PER_CORE] = {"threads-per-core", VALUE_COUNT, .flags = OPTION_BOTH,
                               .variable = "SBATCH_THREADS_PER_CORE"},
     [OPT_TIME] = {"time", VALUE_TIME, .flags = OPTION_BOTH, .letter = 't',
                   .variable = "SBATCH_TIMELIMIT"},

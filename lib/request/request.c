@@ -1,24 +1,59 @@
 #include "request/request.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 #include "request/directive.h"
+#include "request/enclosing.h"
+
+/* A flag's variable turns it on if it is empty, "yes" or a number other than 0, and else off. */
+static bool is_turned_off(enum option_id id)
+{
+    const struct option *option = &option_table[id];
+    const char *value = option->variable ? getenv(option->variable) : NULL;
+    char *end = NULL;
+
+    if (!value || option->type != VALUE_NONE || !*value || strcasecmp(value, "yes") == 0)
+        return false;
+    return strtol(value, &end, 10) == 0 || *end;
+}
+
+static bool read_variable(enum option_id id, const char *name, struct settings *settings,
+                          struct diag *error)
+{
+    const enum value_type type = option_table[id].type;
+    const char *value = name ? getenv(name) : NULL;
+    const struct origin origin = {LAYER_ENVIRONMENT, .source = name};
+    struct setting setting;
+
+    if (!value || !option_is_current(id) || enclosing_job_owns(name) || is_turned_off(id) ||
+        (id == OPT_NO_REQUEUE && is_turned_off(OPT_REQUEUE)))
+        return true;
+    if (type == VALUE_NONE || (type == VALUE_OPTIONAL && !*value))
+        value = NULL;
+    if (!setting_make(id, value, origin, &setting, error))
+        return false;
+    ARRAY_PUSH(settings, setting);
+    return true;
+}
 
 static bool read_variables(struct settings *settings, struct diag *error)
 {
+    if (!read_variable(OPT_HINT, "SLURM_HINT", settings, error))
+        return false;
     for (enum option_id id = 0; id < OPT_COUNT; id++) {
-        const struct option *option = &option_table[id];
-        const char *value = option->variable ? getenv(option->variable) : NULL;
-        const struct origin origin = {LAYER_ENVIRONMENT, .source = option->variable};
-        struct setting setting;
-
-        if (!value || !option_is_current(id))
-            continue;
-        if (!setting_make(id, option->type == VALUE_NONE ? NULL : value, origin, &setting, error))
+        if (!read_variable(id, option_table[id].variable, settings, error))
             return false;
-        ARRAY_PUSH(settings, setting);
     }
-    return true;
+    return read_variable(OPT_CLUSTERS, "SLURM_CLUSTERS", settings, error);
+}
+
+/* A variable that turns a flag off undoes the directive too. */
+static bool is_undone(const struct setting *directive)
+{
+    if (directive->id == OPT_REQUEUE || directive->id == OPT_NO_REQUEUE)
+        return is_turned_off(OPT_REQUEUE) || is_turned_off(OPT_NO_REQUEUE);
+    return is_turned_off(directive->id);
 }
 
 bool request_from_command(const struct strv *words, enum dialect dialect, struct request *request,
@@ -38,6 +73,7 @@ bool request_from_command(const struct strv *words, enum dialect dialect, struct
             !text_equal(words->items[reader.next], ":"))
             break;
         request->heterogeneous = true;
+        request->last_component = ++reader.component;
         reader.next++;
     }
     request->after_dashes = reader.saw_dashes;
@@ -76,15 +112,20 @@ bool request_load_script(struct request *request, struct diag *error)
 bool request_use_script(struct request *request, const struct script *script, struct diag *error)
 {
     struct header header;
+    struct settings written = {0};
 
     request->script = *script;
     if (script->kind != SCRIPT_FILE && script->kind != SCRIPT_STDIN)
         return true;
     if (!directives_read(script->text, script->label, &header, error))
         return false;
+    ARRAY_EACH(setting, &header.settings) {
+        if (!is_undone(setting))
+            ARRAY_PUSH(&written, *setting);
+    }
     ARRAY_EACH(setting, &request->written)
-        ARRAY_PUSH(&header.settings, *setting);
-    request->written = header.settings;
+        ARRAY_PUSH(&written, *setting);
+    request->written = written;
     request->heterogeneous |= header.heterogeneous;
     return true;
 }

@@ -11,6 +11,7 @@ struct request {
     struct strv operands;    /* what follows the options */
     bool after_dashes;       /* `--` came before the operands */
     bool heterogeneous;
+    unsigned last_component; /* the number of colons among the options */
     struct script script;
 };
 

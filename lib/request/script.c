@@ -11,13 +11,24 @@
 
 #define SCRIPT_LIMIT ((size_t)SCRIPT_LIMIT_MIB * 1024 * 1024)
 
+const char *script_folder(const char *folder)
+{
+    if (!folder)
+        return path_current();
+    if (folder[0] == '/')
+        return folder;
+    /* Here alone sbatch keeps the links in $PWD. */
+    char *current = get_current_dir_name();
+    const char *path = current ? path_join(current, folder) : NULL;
+    free(current);
+    return path;
+}
+
 static const char *search_folder(const char *folder)
 {
-    const char *current = path_current();
+    const char *path = script_folder(folder);
 
-    if (!current)
-        current = ".";
-    return folder ? path_join(current, folder) : current;
+    return path ? path : ".";
 }
 
 static const char *locate(const char *name, const char *folder)

@@ -26,6 +26,10 @@ struct script {
     bool repaired;         /* the source had CR LF or a mark, which sbatch refuses */
 };
 
+/* The job's working directory for a --chdir of `folder` (or NULL), spelled as sbatch would. NULL if
+ * that needs the current one, and it is gone. */
+const char *script_folder(const char *folder);
+
 /* Loads operands[0] as sbatch finds it: in `folder` (NULL for the working directory), then on PATH.
  * The other operands are its arguments. */
 bool script_from_file(const struct strv *operands, const char *folder, struct script *script,

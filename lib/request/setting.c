@@ -9,7 +9,7 @@ enum {
     LARGEST_CARD_GIB = 1024
 };
 
-static bool refuse(const struct setting *setting, const char *expected, struct diag *error)
+bool setting_refuse(const struct setting *setting, const char *expected, struct diag *error)
 {
     return FAIL(error, setting->origin, "--%s needs %s, not '%s'", setting->name, expected,
                 setting->value);
@@ -28,7 +28,7 @@ static bool read_size(struct setting *setting, struct diag *error)
 
     if (!units_parse_size(value, UNIT_MIB, &setting->number) ||
         (strchr(value, '.') && !value[strspn(value, "0123456789.")]))
-        return refuse(setting, "a size such as 16G or 500M", error);
+        return setting_refuse(setting, "a size such as 16G or 500M", error);
     if (strpbrk(value, ". iI")) {
         setting->value = units_size(setting->number);
         setting->repaired = true;
@@ -40,7 +40,7 @@ static bool read_gpu_memory(struct setting *setting, struct diag *error)
 {
     if (!units_parse_size(text_trim(setting->value), UNIT_GIB, &setting->number) ||
         !setting->number)
-        return refuse(setting, "a size such as 30G", error);
+        return setting_refuse(setting, "a size such as 30G", error);
     if (setting->number > (uint64_t)LARGEST_CARD_GIB * MIB_PER_GIB &&
         !setting->value[strspn(setting->value, "0123456789")])
         return FAIL_HINT(
@@ -58,7 +58,7 @@ static bool read_time(struct setting *setting, struct diag *error)
         return true;
     }
     if (!units_parse_duration(setting->value, &setting->number) || !setting->number)
-        return refuse(setting, "a time such as 4:00:00, 2-00:00:00 or 4h", error);
+        return setting_refuse(setting, "a time such as 4:00:00, 2-00:00:00 or 4h", error);
     setting->value = units_slurm_time(setting->number);
     setting->repaired = true;
     return true;
@@ -71,7 +71,7 @@ static bool read_hours(struct setting *setting, struct diag *error)
     if ((!units_parse_duration(text_format("%sh", value), &setting->number) &&
          !units_parse_duration(value, &setting->number)) ||
         !setting->number)
-        return refuse(setting, "a number of hours above zero, such as 4 or 0.5", error);
+        return setting_refuse(setting, "a number of hours above zero, such as 4 or 0.5", error);
     return true;
 }
 
@@ -79,7 +79,8 @@ static bool read_choice(const struct setting *setting, struct diag *error)
 {
     const struct strv choices = text_split(option_table[setting->id].argument, "|");
 
-    return strv_has(&choices, setting->value) || refuse(setting, strv_prose(&choices, "or"), error);
+    return strv_has(&choices, setting->value) ||
+           setting_refuse(setting, strv_prose(&choices, "or"), error);
 }
 
 bool setting_make(enum option_id id, const char *value, struct origin origin,
@@ -98,8 +99,8 @@ bool setting_make(enum option_id id, const char *value, struct origin origin,
     case VALUE_CHOICE:
         return read_choice(setting, error);
     case VALUE_COUNT:
-        return units_parse_count(bare_number(value), &setting->number) ||
-               refuse(setting, "a whole number", error);
+        return (units_parse_count(bare_number(value), &setting->number) && setting->number) ||
+               setting_refuse(setting, "a whole number above zero", error);
     case VALUE_SIZE:
         return read_size(setting, error);
     case VALUE_GPU_MEMORY:

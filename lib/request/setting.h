@@ -16,6 +16,8 @@ struct setting {
     struct origin origin;
     struct strv typed;  /* the words that were read; none for a variable or gsub's own choice */
     const char *reason; /* why gsub chose or dropped it; NULL for what the user wrote */
+    unsigned component; /* of a heterogeneous job, from 0 */
+    bool spills;        /* its value stands on a later line */
 };
 
 /* In rising precedence. */
@@ -26,6 +28,9 @@ struct settings {
 /* Checks `value` against the option's type. */
 bool setting_make(enum option_id id, const char *value, struct origin origin,
                   struct setting *setting, struct diag *error);
+
+/* Fails with "--name needs `expected`, not 'value'". */
+bool setting_refuse(const struct setting *setting, const char *expected, struct diag *error);
 
 /* "--name=value" or "--name", unquoted. */
 const char *setting_word(const struct setting *setting);

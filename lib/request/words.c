@@ -1,6 +1,7 @@
 #include "request/words.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "util/file.h"
 
@@ -22,6 +23,14 @@ static bool needs_value(enum option_id id)
     return option_table[id].type != VALUE_NONE && option_table[id].type != VALUE_OPTIONAL;
 }
 
+static void push(const struct word_reader *reader, struct setting setting,
+                 struct settings *settings)
+{
+    setting.component = reader->component;
+    setting.spills = reader->words.items[reader->next - 1].origin.line != setting.origin.line;
+    ARRAY_PUSH(settings, setting);
+}
+
 /* Adds the option in `word`; one that needs a value and has none attached takes the next word. */
 static bool add(struct word_reader *reader, enum option_id id, struct word word, const char *value,
                 struct settings *settings, struct diag *error)
@@ -41,7 +50,7 @@ static bool add(struct word_reader *reader, enum option_id id, struct word word,
     if (!setting_make(id, value, word.origin, &setting, error))
         return false;
     setting.typed = typed;
-    ARRAY_PUSH(settings, setting);
+    push(reader, setting, settings);
     return true;
 }
 
@@ -50,7 +59,7 @@ static bool is_plugin_value(const struct word_reader *reader, struct origin orig
     const char *next = peek(reader);
     struct strbuf start = {0};
 
-    if (!next || next[0] == '-')
+    if (!next || next[0] == '-' || text_equal(next, ":") || strcasecmp(next, "hetjob") == 0)
         return false;
     if (origin.layer != LAYER_COMMAND)
         return true;
@@ -70,7 +79,7 @@ static void add_unknown(struct word_reader *reader, struct word word, const char
         setting.value = take(reader);
         strv_add(&setting.typed, setting.value);
     }
-    ARRAY_PUSH(settings, setting);
+    push(reader, setting, settings);
 }
 
 static bool read_long(struct word_reader *reader, struct word word, struct settings *settings,

@@ -16,8 +16,9 @@ struct words {
 struct word_reader {
     struct words words;
     enum dialect dialect;
-    size_t next;     /* the first word not yet read */
-    bool saw_dashes; /* `--` ended the options */
+    size_t next;        /* the first word not yet read */
+    unsigned component; /* given to each setting that is read */
+    bool saw_dashes;    /* `--` ended the options */
 };
 
 /* Appends to `settings` up to the first word that is no option, or just past `--`.

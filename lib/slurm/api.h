@@ -7,7 +7,7 @@
 
 #include "cluster/live_job.h"
 #include "cluster/snapshot.h"
-#include "util/diag.h"
+#include "slurm/order.h"
 
 /* The name of the module's one exported symbol, a `const struct slurm_api`. */
 #define SLURM_API_SYMBOL "gsub_slurm_api"
@@ -27,6 +27,13 @@ struct slurm_api {
     bool (*read_job)(uint32_t id, struct live_job *job, struct diag *error);
     bool (*next_job_id)(uint64_t *id, struct diag *error);
     bool (*withdraw)(uint32_t id, struct diag *error);
+
+    /* Sends the job that sbatch would, in one RPC, or nothing. libslurm writes a refusing plugin's
+     * message, and the result of --test-only, to standard error. */
+    void (*submit)(const struct job_order *order, struct outcome *outcome);
+
+    /* Raises `*status` to the exit status of each task of the job that has ended. */
+    enum job_progress (*progress)(uint32_t job_id, int *status);
 };
 
 #endif

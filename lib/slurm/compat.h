@@ -1,5 +1,4 @@
-/* Slurm's headers, and every difference between its series that needs the preprocessor. Elsewhere
- * a difference in behaviour is a plain `if (SINCE(2311))`, so that every build compiles it. */
+/* Slurm's headers, and every difference between its series that needs the preprocessor. */
 #ifndef GSUB_SLURM_COMPAT_H
 #define GSUB_SLURM_COMPAT_H
 
@@ -8,8 +7,9 @@
 
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
+#include <unistd.h>
 
-#define SINCE(series) (GSUB_SLURM_SERIES >= (series))
+#include "request/series.h"
 
 /* What precedes a resource's name in a TRES string. */
 #define GRES_PREFIX (SINCE(2311) ? "gres/" : "gres:")
@@ -20,5 +20,45 @@
 #else
 #define REPLY_JOB_ID(reply) ((reply)->job_id)
 #endif
+
+#if SINCE(2605)
+#define ERROR_QUEUE_FULL ESLURM_MAX_JOB_COUNT
+#else
+#define ERROR_QUEUE_FULL ESLURM_ERROR_ON_DESC_TO_RECORD_COPY
+#endif
+
+#if !SINCE(2311)
+#define GRES_ONE_TASK_PER_SHARING 0
+#endif
+
+/* The description that sbatch starts from, which is not quite libslurm's. */
+static inline void compat_init_job(job_desc_msg_t *job)
+{
+    slurm_init_job_desc_msg(job);
+    job->contiguous = 0;
+    job->mail_type = 0;
+    job->mem_bind_type = 0;
+    job->profile = ACCT_GATHER_PROFILE_NOT_SET;
+    job->task_dist = SLURM_DIST_UNKNOWN;
+    job->wait_all_nodes = NO_VAL16;
+    job->x11 = 0;
+#if !SINCE(2302)
+    job->user_id = getuid();
+    job->group_id = getgid();
+#endif
+#if SINCE(2405)
+    job->resv_port_cnt = NO_VAL16;
+    job->segment_size = 0;
+#else
+    job->power_flags = 0;
+#endif
+#if SINCE(2411)
+    job->oom_kill_step = NO_VAL16;
+#endif
+#if SINCE(2605)
+    job->mem_update_margin = 0;
+    job->mem_update_delay = 0;
+#endif
+}
 
 #endif

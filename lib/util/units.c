@@ -101,10 +101,12 @@ bool units_parse_slurm_time(const char *text, uint64_t *seconds)
     }
     if (has_days && (!read_digits(&text, &days) || *text++ != '-'))
         return false;
-    do {
+    /* "2-" is two days. */
+    for (bool more = *text || !has_days; more; text += more) {
         if (fields == COUNT_OF(field) || !read_digits(&text, &field[fields++]))
             return false;
-    } while (*text == ':' && *++text);
+        more = *text == ':';
+    }
     if (has_days || fields == 3)
         *seconds = ((days * 24 + field[0]) * 60 + field[1]) * 60 + field[2];
     else

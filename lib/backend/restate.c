@@ -1,0 +1,125 @@
+#include "backend/restate.h"
+
+#include "request/directive.h"
+#include "util/strbuf.h"
+
+static bool is_passed_on(const struct request *request, const struct setting *setting)
+{
+    return !option_is_own(setting->id) &&
+           (setting->id != OPT_QUIET || request->dialect == DIALECT_SRUN);
+}
+
+static void add_words(struct strv *words, const struct setting *setting)
+{
+    const bool as_typed = setting->typed.count && !setting->repaired && !setting->reason;
+
+    if (as_typed)
+        strv_add_all(words, &setting->typed);
+    else
+        strv_add(words, setting_word(setting));
+}
+
+struct strv restate_command(const struct request *request)
+{
+    struct strv words = {0};
+    unsigned component = 0;
+
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->origin.layer != LAYER_COMMAND)
+            continue;
+        for (; component < setting->component; component++)
+            strv_add(&words, ":");
+        if (is_passed_on(request, setting))
+            add_words(&words, setting);
+    }
+    for (; component < request->last_component; component++)
+        strv_add(&words, ":");
+    return words;
+}
+
+static bool is_unchanged(const struct plan *plan)
+{
+    ARRAY_EACH(setting, &plan->options) {
+        if (!option_is_own(setting->id) && (setting->reason || setting->origin.layer == LAYER_GSUB))
+            return false;
+    }
+    ARRAY_EACH(setting, &plan->request->written) {
+        if (!plan_tolerates(plan, setting))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the line of an #SBATCH setting has to go, because of it or of a neighbour. */
+static bool is_disabled(const struct plan *plan, unsigned line)
+{
+    bool any_must_go = false;
+    bool any_spills = false;
+
+    ARRAY_EACH(setting, &plan->request->written) {
+        if (setting->origin.layer != LAYER_SBATCH)
+            continue;
+        const bool must_go = !plan_tolerates(plan, setting);
+        if (must_go && setting->origin.line == line)
+            return true;
+        any_must_go |= must_go;
+        any_spills |= setting->spills;
+    }
+    /* Where a value stands on the line after its option, no line can go alone. */
+    return any_must_go && any_spills;
+}
+
+static const char *disable_directives(const struct plan *plan, const char *text)
+{
+    struct strbuf copy = {0};
+    unsigned number = 0;
+    const char *rest = text;
+
+    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+        enum layer layer;
+
+        number++;
+        if (directive_body(line, &layer) && layer == LAYER_SBATCH && is_disabled(plan, number))
+            strbuf_add_char(&copy, '#');
+        strbuf_add_bytes(&copy, rest, (size_t)(text - rest));
+        rest = text;
+    }
+    strbuf_add(&copy, rest);
+    return strbuf_text(&copy);
+}
+
+/* Whether sbatch will find the setting where it was written. */
+static bool speaks_for_itself(const struct plan *plan, const struct setting *setting)
+{
+    /* Repeats of an option must keep their order, so they move together. */
+    const bool repeats = setting->id && (option_table[setting->id].flags & OPTION_ADDS_UP);
+
+    if (setting->reason || setting->repaired || repeats)
+        return false;
+    if (setting->origin.layer == LAYER_SBATCH && is_disabled(plan, setting->origin.line))
+        return false;
+    return setting->origin.layer == LAYER_SBATCH || setting->origin.layer == LAYER_ENVIRONMENT;
+}
+
+struct restated restate_plan(const struct plan *plan)
+{
+    const struct request *request = plan->request;
+    struct restated restated = {.script = request->script.text};
+
+    /* gsub plans no heterogeneous job, and knows only its first component. */
+    if (request->heterogeneous || is_unchanged(plan)) {
+        restated.options = restate_command(request);
+        return restated;
+    }
+    ARRAY_EACH(setting, &plan->options) {
+        if (is_passed_on(request, setting) && !speaks_for_itself(plan, setting))
+            add_words(&restated.options, setting);
+    }
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->origin.layer == LAYER_ENVIRONMENT && !plan_tolerates(plan, setting))
+            strv_add(&restated.unset, setting->origin.source);
+    }
+    if (restated.script)
+        restated.script = disable_directives(plan, restated.script);
+    return restated;
+}

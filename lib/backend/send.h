@@ -1,0 +1,32 @@
+/* Sends a plan to Slurm, once, through libslurm or the site's sbatch. It prints nothing and leaves
+ * the process as it was, so one process can send many. */
+#ifndef GSUB_BACKEND_SEND_H
+#define GSUB_BACKEND_SEND_H
+
+#include "backend/child.h"
+#include "backend/local.h"
+#include "plan/plan.h"
+#include "slurm/order.h"
+
+/* Takes sbatch's standard error as it comes: it may be retrying, or a wrapper may be asking. */
+typedef void send_relay(const char *text);
+
+struct sent {
+    struct outcome outcome;
+    const char *handed_over; /* why sbatch sent it; NULL if libslurm did */
+
+    /* Only from sbatch. */
+    const char *output;
+    int status;
+    struct child *waiter; /* sbatch itself, still running because of --wait; or NULL */
+};
+
+/* `relay` may be NULL. With --wait, send_wait() must follow an accepted job. */
+struct sent send_plan(const struct local_slurm *local, const struct plan *plan, send_relay *relay);
+
+/* Blocks until the job has ended, and gives the exit status of sbatch --wait. Fails if the job's
+ * end cannot be learnt. */
+bool send_wait(const struct local_slurm *local, const struct sent *sent, send_relay *relay,
+               int *status, struct diag *error);
+
+#endif

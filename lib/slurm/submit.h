@@ -1,0 +1,10 @@
+/* The module's rows for sending a job and following it; slurm/api.h has their contracts. */
+#ifndef GSUB_SLURM_SUBMIT_H
+#define GSUB_SLURM_SUBMIT_H
+
+#include "slurm/order.h"
+
+void submit_job(const struct job_order *order, struct outcome *outcome);
+enum job_progress submit_progress(uint32_t job_id, int *status);
+
+#endif

@@ -1,0 +1,57 @@
+#include "util/env.h"
+
+#include <string.h>
+
+const char *env_name(const char *entry)
+{
+    return text_copy(entry, strcspn(entry, "="));
+}
+
+/* `name` may be a whole entry. */
+static const char **find(const struct strv *env, const char *name)
+{
+    const size_t length = strcspn(name, "=");
+
+    ARRAY_EACH(entry, env) {
+        if (**entry == *name && strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return entry;
+    }
+    return NULL;
+}
+
+const char *env_get(const struct strv *env, const char *name)
+{
+    const char **entry = find(env, name);
+
+    return entry ? strchr(*entry, '=') + 1 : NULL;
+}
+
+void env_put(struct strv *env, const char *entry)
+{
+    const char **old = find(env, entry);
+
+    if (old)
+        *old = entry;
+    else
+        strv_add(env, entry);
+}
+
+void env_set(struct strv *env, const char *name, const char *value)
+{
+    if (value)
+        env_put(env, text_format("%s=%s", name, value));
+}
+
+void env_default(struct strv *env, const char *name, const char *value)
+{
+    if (!find(env, name))
+        env_set(env, name, value);
+}
+
+void env_unset(struct strv *env, const char *name)
+{
+    for (const char **entry; (entry = find(env, name));) {
+        *entry = env->items[--env->count];
+        env->items[env->count] = NULL;
+    }
+}
