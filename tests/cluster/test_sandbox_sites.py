@@ -1,6 +1,11 @@
 """The practice clusters behave as their sites do, and punish a careless request. Only sbatch is used here."""
 
+import os
+
 from harness import ClusterTest
+
+# These tests are about the shipped definitions themselves.
+os.environ.pop("GSUB_TEST_SANDBOXES", None)
 
 TRUE = "--wrap=true"
 
