@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "plan/facts.h"
+#include "plan/refusal.h"
 #include "plan/sizing.h"
 #include "util/units.h"
 
@@ -100,6 +101,11 @@ static void check_layout(const struct wish *wish, const struct offer *offer, str
 {
     const struct candidate *best = offer->best;
 
+    if (!best->queue->origin.source && !best->live.count)
+        diags_add(notes, SEVERITY_WARNING, "unknown-partition",
+                  facts_origin_of(wish, best, FACT_PARTITION), "the profile %s has no partition %s",
+                  wish->site->name, best->partition)
+            ->hint = refusal_partition_hint(wish, best);
     if (offer->type && !best->live.count && section_assumes(best->card, KEY_TYPE))
         diags_add(notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "the type name %s is assumed; a submission takes the live cluster's",

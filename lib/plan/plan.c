@@ -64,7 +64,8 @@ static bool plan_with_intent(const struct wish *wish, struct plan *plan, struct 
     if (!chosen)
         return may_pass_unplanned(wish, &attempt);
     plan->best = attempt.offer.best;
-    plan->chose_card = plan->best->card && !wish->keeps_request;
+    plan->chose_card = plan->best->card && !wish->keeps_request &&
+                       (!plan->best->is_unlisted || plan->best->live.count);
     *job = plan->best->job;
     advice_collect(&attempt.wish, &attempt.candidates, &attempt.offer, &plan->notes);
     /* What is left of refusals got past --force. */

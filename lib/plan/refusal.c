@@ -97,7 +97,7 @@ static const char *way_out(const struct wish *wish, const struct objection *obje
                        refusal_command(wish->request, objection->instead_of, objection->try_words));
 }
 
-static const char *partition_hint(const struct wish *wish, const struct candidate *closest)
+const char *refusal_partition_hint(const struct wish *wish, const struct candidate *closest)
 {
     struct strv names = {0};
 
@@ -130,7 +130,7 @@ struct diag refusal_explain(const struct wish *wish, const struct candidates *ca
     error = closest->objection.diag;
     error.hint = way_out(wish, &closest->objection);
     if (closest->objection.check == CHECK_PRESENT)
-        error.hint = partition_hint(wish, closest);
+        error.hint = refusal_partition_hint(wish, closest);
     if (closest->objection.check == CHECK_SPELLING)
         error.hint = "give the card a type or a feature in the profile; see gsub-profile(5)";
     if (closest->objection.check == CHECK_MEMORY && closest->memory && !wish->named.count)

@@ -11,6 +11,9 @@ bool refusal_check_names(const struct wish *wish, const struct candidates *candi
 /* The candidate that came closest; NULL if there are none. */
 const struct candidate *refusal_closest(const struct candidates *candidates);
 
+/* For a candidate whose partition is not known: the nearest that is. NULL if it is known. */
+const char *refusal_partition_hint(const struct wish *wish, const struct candidate *closest);
+
 struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates);
 
 /* The user's command without the option `instead_of` (or another spelling of it), and with `words`.

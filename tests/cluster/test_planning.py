@@ -111,9 +111,11 @@ class Messages(PlanTest):
         for options, expected in ((["--worklod", "train"], "--workload"), (["--gpu-mme=30G"], "--gpu-mem"),
                                   (["--workload", "trian"], "'train'"), (["--gpu", "a10"], "'a100'"),
                                   (["--prefer-gpu", "h10O"], "'h100'"), (["--site", "stannage"], "'stanage'"),
-                                  (["--partiton=gpu"], "--partition"), ([*TRAIN, "-p", "gpu-h10"], "'gpu-h100'")):
+                                  (["--partiton=gpu"], "--partition"),
+                                  (["--gpu-mem", "30G", "-p", "gpu-h10"], "'gpu-h100'")):
             with self.subTest(options):
                 self.assertIn(f"did you mean {expected}", self.refusal("stanage", *options, lines=["#"]))
+        self.assertIn("did you mean 'gpu-h100'", self.dry_run("stanage", *TRAIN, "-p", "gpu-h10").stderr)
         self.assertRegex(self.refusal("stanage", lines=["#GSUB --hour 4"]), r"(?s)job.sh:2: .*--hours")
 
     def test_bad_values_name_the_option(self):
