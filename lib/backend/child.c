@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
-#include "util/mem.h"
+#include "util/writable.h"
 
 enum {
     CHUNK = 4096,
@@ -161,5 +161,18 @@ int child_finish(struct child *child)
     while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     running = 0;
-    return status;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : CHILD_KILLED + WTERMSIG(status);
+}
+
+bool child_run(struct child *child, const struct strv *argv, const struct strv *env, int *status,
+               struct diag *error)
+{
+    child_hold_signals();
+    const bool started = child_start(child, argv, env, "", error);
+    while (child_read(child))
+        continue;
+    if (started)
+        *status = child_finish(child);
+    child_pass_signal();
+    return started;
 }

@@ -10,6 +10,10 @@
 #include "util/diag.h"
 #include "util/strbuf.h"
 
+enum {
+    CHILD_KILLED = 128
+};
+
 struct child_stream {
     int fd; /* -1 at its end */
     struct strbuf text;
@@ -28,8 +32,12 @@ bool child_start(struct child *child, const struct strv *argv, const struct strv
 /* Waits for more text. False once no more will come. */
 bool child_read(struct child *child);
 
-/* Returns its wait status. */
+/* Returns its exit status, or CHILD_KILLED plus the signal that killed it. */
 int child_finish(struct child *child);
+
+/* All three, for a command that reads no input. */
+bool child_run(struct child *child, const struct strv *argv, const struct strv *env, int *status,
+               struct diag *error);
 
 /* These bracket the time in which signals are held back. */
 void child_hold_signals(void);

@@ -1,28 +1,20 @@
 #include "backend/handover.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "backend/capture.h"
-#include "backend/module.h"
 #include "backend/restate.h"
-#include "request/enclosing.h"
-#include "request/series.h"
 #include "util/env.h"
 #include "util/file.h"
 #include "util/mem.h"
 #include "util/units.h"
-
-enum {
-    SIGNAL_STATUS_BASE = 128
-};
+#include "util/writable.h"
 
 struct call {
     struct strv argv;
@@ -31,19 +23,9 @@ struct call {
     const char *copy;  /* of the script, alone in a private folder; or NULL */
 };
 
-const char *handover_step_cpus(const struct plan *plan)
-{
-    static const char name[] = "SRUN_CPUS_PER_TASK";
-    const struct setting *cpus = settings_find(&plan->options, OPT_CPUS_PER_TASK);
-
-    if (!cpus || !cpus->reason || (getenv(name) && !enclosing_job_owns(name)))
-        return NULL;
-    return text_format("%s=%" PRIu64, name, cpus->number);
-}
-
 static void add_step_cpus(const struct plan *plan, struct call *call)
 {
-    const char *entry = SINCE(2311) && module_is_built() ? NULL : handover_step_cpus(plan);
+    const char *entry = restate_step_cpus(plan);
     const char *export = settings_value(&plan->options, OPT_EXPORT);
 
     if (!entry)
@@ -217,12 +199,6 @@ static bool read_and_relay(struct child *sbatch, send_relay *relay)
     return more;
 }
 
-static int exit_status(int wait_status)
-{
-    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status)
-                                  : SIGNAL_STATUS_BASE + WTERMSIG(wait_status);
-}
-
 static void follow(struct child *sbatch, bool waits, send_relay *relay, struct sent *sent)
 {
     struct outcome *outcome = &sent->outcome;
@@ -231,17 +207,15 @@ static void follow(struct child *sbatch, bool waits, send_relay *relay, struct s
         if (waits && find_job(strbuf_text(&sbatch->output.text), outcome))
             sent->waiter = sbatch;
     }
-    const int ending = sent->waiter ? 0 : child_finish(sbatch);
+    sent->status = sent->waiter ? 0 : child_finish(sbatch);
     const char *errors = strbuf_text(&sbatch->errors.text);
     sent->output = text_format("%s", strbuf_text(&sbatch->output.text));
-    sent->status = exit_status(ending);
     if (find_job(text_format("%s\n", sent->output), outcome))
         outcome->kind = OUTCOME_ACCEPTED;
     else if (sent->status == 0)
         outcome->kind = OUTCOME_TESTED;
     if (outcome->kind == OUTCOME_FAILED)
-        read_failure(errors, sent->status > SIGNAL_STATUS_BASE && sent->status < UINT8_MAX,
-                     outcome);
+        read_failure(errors, sent->status > CHILD_KILLED && sent->status < UINT8_MAX, outcome);
     else
         outcome->message = capture_plain(errors, "sbatch");
 }
@@ -265,7 +239,7 @@ int handover_wait(struct child *sbatch, send_relay *relay)
     child_hold_signals();
     while (read_and_relay(sbatch, relay))
         continue;
-    const int status = exit_status(child_finish(sbatch));
+    const int status = child_finish(sbatch);
     child_pass_signal();
     return status;
 }

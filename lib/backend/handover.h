@@ -10,8 +10,4 @@ void handover_send(const struct local_slurm *local, const struct plan *plan, sen
 /* Follows an sbatch that is waiting for its job, and returns its exit status. */
 int handover_wait(struct child *sbatch, send_relay *relay);
 
-/* Before 23.11 srun does not inherit --cpus-per-task. This is the NAME=value that gives it the
- * count which gsub chose; NULL if gsub chose none. */
-const char *handover_step_cpus(const struct plan *plan);
-
 #endif

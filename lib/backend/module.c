@@ -29,16 +29,12 @@ static unsigned long ask_series(const struct local_slurm *local)
     struct strv argv = {0};
     struct child sbatch;
     struct diag error;
+    int status = 0;
 
     strv_add(&argv, local->sbatch);
     strv_add(&argv, "--version");
-    child_hold_signals();
-    if (child_start(&sbatch, &argv, &env, "", &error)) {
-        while (child_read(&sbatch))
-            continue;
-        child_finish(&sbatch);
-    }
-    child_pass_signal();
+    if (!child_run(&sbatch, &argv, &env, &status, &error))
+        return 0;
     const char *version = strrchr(strbuf_text(&sbatch.output.text), ' ');
     char *end = NULL;
     const unsigned long year = version ? strtoul(version, &end, 10) : 0;

@@ -1,6 +1,12 @@
 #include "backend/restate.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "backend/module.h"
 #include "request/directive.h"
+#include "request/enclosing.h"
+#include "request/series.h"
 #include "util/strbuf.h"
 
 static bool is_passed_on(const struct request *request, const struct setting *setting)
@@ -106,7 +112,7 @@ struct restated restate_plan(const struct plan *plan)
     const struct request *request = plan->request;
     struct restated restated = {.script = request->script.text};
 
-    /* gsub plans no heterogeneous job, and knows only its first component. */
+    /* gsub plans no heterogeneous job. */
     if (request->heterogeneous || is_unchanged(plan)) {
         restated.options = restate_command(request);
         return restated;
@@ -122,4 +128,14 @@ struct restated restate_plan(const struct plan *plan)
     if (restated.script)
         restated.script = disable_directives(plan, restated.script);
     return restated;
+}
+
+const char *restate_step_cpus(const struct plan *plan)
+{
+    static const char name[] = "SRUN_CPUS_PER_TASK";
+    const struct setting *cpus = settings_find(&plan->options, OPT_CPUS_PER_TASK);
+
+    if (!cpus || !cpus->reason || (getenv(name) && !enclosing_job_owns(name)))
+        return NULL;
+    return SINCE(2311) && module_is_built() ? NULL : text_format("%s=%" PRIu64, name, cpus->number);
 }

@@ -17,4 +17,8 @@ struct restated restate_plan(const struct plan *plan);
 /* The options of the command line as they were typed, less gsub's own. */
 struct strv restate_command(const struct request *request);
 
+/* Before 23.11 srun does not inherit --cpus-per-task. This is the NAME=value that gives it the
+ * count which gsub chose; NULL if gsub chose none, or srun needs none. */
+const char *restate_step_cpus(const struct plan *plan);
+
 #endif

@@ -7,6 +7,7 @@
 #include "backend/capture.h"
 #include "backend/handover.h"
 #include "backend/module.h"
+#include "backend/restate.h"
 #include "request/directive.h"
 #include "request/enclosing.h"
 #include "request/series.h"
@@ -76,7 +77,7 @@ static const char *send_natively(const struct local_slurm *local, const struct p
         .script = &plan->request->script,
         .conf = &local->settings,
         .environment = enclosing_job_removed(),
-        .extra = SINCE(2311) ? NULL : handover_step_cpus(plan),
+        .extra = restate_step_cpus(plan),
         .submit_line = submit_line(plan->request),
         .copy = text_copy,
     };

@@ -8,10 +8,10 @@
 
 #include "backend/logs.h"
 #include "cmd/interrupt.h"
+#include "cmd/standin.h"
 #include "cmd/ui.h"
 #include "report/json.h"
 #include "util/quote.h"
-#include "util/units.h"
 
 /* As sbatch: after 1 s, 2 s and so on, for two minutes in all. */
 enum {
@@ -19,16 +19,6 @@ enum {
 };
 
 #define MAY_EXIST "the job may have been submitted, so look at squeue --me before you try again"
-
-int deliver_failure_status(void)
-{
-    const char *chosen = getenv("SLURM_EXIT_ERROR");
-    uint64_t status = 0;
-
-    if (chosen && units_parse_count(chosen, &status) && (status & UINT8_MAX))
-        return (int)(status & UINT8_MAX);
-    return EXIT_FAILURE;
-}
 
 static void relay(const char *text)
 {
@@ -193,5 +183,5 @@ int deliver(struct context *context, const struct plan *plan)
         return await(context, plan, &sent);
     if (sent.handed_over && sent.outcome.kind != OUTCOME_FAILED)
         return sent.status;
-    return succeeded(&sent) ? EXIT_SUCCESS : deliver_failure_status();
+    return succeeded(&sent) ? EXIT_SUCCESS : standin_status(&sent.outcome.error);
 }

@@ -15,7 +15,4 @@ struct sent deliver_send(struct context *context, const struct plan *plan);
 /* Why a job that is neither accepted nor tested failed. */
 struct diag deliver_error(const struct plan *plan, const struct sent *sent);
 
-/* The status with which sbatch fails: 1, or SLURM_EXIT_ERROR. */
-int deliver_failure_status(void);
-
 #endif

@@ -30,6 +30,8 @@ verb_function cmd_submit;
 
 verb_function cmd_help;
 verb_function cmd_profile;
+verb_function cmd_run;
+verb_function cmd_shell;
 verb_function cmd_sites;
 
 #endif

@@ -98,7 +98,10 @@ static bool refuse_stray(struct word word, struct diag *error)
     /* U+2010 to U+2015 and U+2212, as word processors and web pages write a dash. */
     if (text_after(word.text, "\xE2\x80") || text_after(word.text, "\xE2\x88\x92"))
         hint = "it begins with a typographic dash or quote; retype it with plain ones";
-    return FAIL_HINT(error, word.origin, hint, "'%s' is not an option", word.text);
+    diag_set(error, word.origin, "'%s' is not an option", word.text);
+    error->hint = hint;
+    error->rule = RULE_BAD_OPTION;
+    return false;
 }
 
 static bool read_layer(struct word_reader *reader, struct header *header, struct diag *error)

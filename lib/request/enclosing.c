@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "util/env.h"
 
@@ -65,11 +64,13 @@ bool enclosing_job_owns(const char *name)
 
 struct strv enclosing_job_removed(void)
 {
-    const bool inside = enclosing_job() != NULL;
+    const struct strv all = env_of_process();
     struct strv kept = {0};
 
-    for (char **entry = environ; entry && *entry; entry++) {
-        if (!inside || !enclosing_job_owns(env_name(*entry)))
+    if (!enclosing_job())
+        return all;
+    ARRAY_EACH(entry, &all) {
+        if (!enclosing_job_owns(env_name(*entry)))
             strv_add(&kept, *entry);
     }
     return kept;

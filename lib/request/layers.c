@@ -133,37 +133,10 @@ static struct settings last_of_each(const struct settings *written)
     return options;
 }
 
-static struct settings first_component(const struct settings *written)
-{
-    struct settings first = {0};
-
-    ARRAY_EACH(setting, written) {
-        if (!setting->component || !setting->id || option_is_own(setting->id))
-            ARRAY_PUSH(&first, *setting);
-    }
-    return first;
-}
-
-static bool resolve_heterogeneous(const struct request *request, struct layered *result,
-                                  struct diag *error)
-{
-    ARRAY_EACH(setting, &request->written) {
-        if ((option_table[setting->id].flags & OPTION_INTENT) ||
-            setting->origin.layer == LAYER_GSUB)
-            return FAIL_HINT(error, setting->origin, "give each component Slurm's own options",
-                             "%s cannot be used in a heterogeneous job", setting_typed(setting));
-    }
-    const struct settings first = first_component(&request->written);
-    *result = (struct layered){.options = last_of_each(&first)};
-    return true;
-}
-
 bool layers_resolve(const struct request *request, struct layered *result, struct diag *error)
 {
     const bool has_intent = request_has_intent(request);
 
-    if (request->heterogeneous)
-        return resolve_heterogeneous(request, result, error);
     *result = (struct layered){.options = last_of_each(&request->written)};
     if (has_intent)
         resolve_cards(result);

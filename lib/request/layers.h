@@ -10,8 +10,7 @@ struct layered {
 };
 
 /* Without intent this is sbatch's precedence, except that the higher layer wins where sbatch would
- * fail on two spellings of one thing. With intent a higher layer replaces a whole family. Of a
- * heterogeneous job it gives the first component as written. */
+ * fail on two spellings of one thing. With intent a higher layer replaces a whole family. */
 bool layers_resolve(const struct request *request, struct layered *result, struct diag *error);
 
 #endif

@@ -119,14 +119,17 @@ bool request_use_script(struct request *request, const struct script *script, st
         return true;
     if (!directives_read(script->text, script->label, &header, error))
         return false;
+    request->heterogeneous |= header.heterogeneous;
     ARRAY_EACH(setting, &header.settings) {
+        if (request->heterogeneous && setting->origin.layer == LAYER_GSUB)
+            return FAIL_HINT(error, setting->origin, "give each component #SBATCH lines",
+                             "a heterogeneous job can have no #GSUB line");
         if (!is_undone(setting))
             ARRAY_PUSH(&written, *setting);
     }
     ARRAY_EACH(setting, &request->written)
         ARRAY_PUSH(&written, *setting);
     request->written = written;
-    request->heterogeneous |= header.heterogeneous;
     return true;
 }
 

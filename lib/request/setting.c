@@ -11,8 +11,12 @@ enum {
 
 bool setting_refuse(const struct setting *setting, const char *expected, struct diag *error)
 {
-    return FAIL(error, setting->origin, "--%s needs %s, not '%s'", setting->name, expected,
-                setting->value);
+    diag_set(error, setting->origin, "--%s needs %s, not '%s'", setting->name, expected,
+             setting->value);
+    error->rule = option_is_own(setting->id) || option_table[setting->id].type == VALUE_COUNT
+                      ? "bad-value"
+                      : RULE_BAD_OPTION;
+    return false;
 }
 
 /* sbatch reads numbers with strtol, which passes over blanks and a plus sign. */

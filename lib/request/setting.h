@@ -7,6 +7,9 @@
 #include "request/option.h"
 #include "util/diag.h"
 
+/* Marks the errors on which sbatch ends with status 255. */
+#define RULE_BAD_OPTION "bad-option"
+
 struct setting {
     enum option_id id;
     const char *name;  /* the long name; for OPT_UNKNOWN, as typed */

@@ -137,8 +137,11 @@ bool words_read_options(struct word_reader *reader, struct settings *settings, s
             reader->saw_dashes = true;
             break;
         }
-        if (!(text[1] == '-' ? read_long : read_short)(reader, word, settings, error))
-            return false;
+        if ((text[1] == '-' ? read_long : read_short)(reader, word, settings, error))
+            continue;
+        if (!error->rule)
+            error->rule = RULE_BAD_OPTION;
+        return false;
     }
     return true;
 }

@@ -6,7 +6,7 @@
 #include "request/layout.h"
 #include "slurm/compat.h"
 #include "slurm/order.h"
-#include "util/mem.h"
+#include "util/writable.h"
 
 struct draft {
     const struct job_order *order;

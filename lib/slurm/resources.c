@@ -8,6 +8,7 @@
 
 #include "request/gres.h"
 #include "util/env.h"
+#include "util/mem.h"
 
 static enum verdict write_nodelist(struct draft *draft, uint64_t *hosts)
 {

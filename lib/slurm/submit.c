@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include "slurm/draft.h"
+#include "util/mem.h"
 
 /* Errors come in blocks of a hundred for each layer of Slurm. */
 static bool is_in_block(int code, int first)

@@ -1,6 +1,16 @@
 #include "util/env.h"
 
 #include <string.h>
+#include <unistd.h>
+
+struct strv env_of_process(void)
+{
+    struct strv env = {0};
+
+    for (char **entry = environ; entry && *entry; entry++)
+        strv_add(&env, *entry);
+    return env;
+}
 
 const char *env_name(const char *entry)
 {

@@ -4,6 +4,8 @@
 
 #include "util/text.h"
 
+struct strv env_of_process(void);
+
 const char *env_name(const char *entry);
 
 /* NULL if it is not set. */

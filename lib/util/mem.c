@@ -29,16 +29,6 @@ void *mem_alloc(size_t count, size_t size)
     return block->data;
 }
 
-void *writable(const void *pointer)
-{
-    const union {
-        const void *given;
-        void *returned;
-    } both = {pointer};
-
-    return both.returned;
-}
-
 const struct mem_block *mem_mark(void)
 {
     return newest;

@@ -13,9 +13,6 @@ struct mem_block;
 /* Zeroed room for `count` items of `size` bytes. Never NULL. */
 void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 
-/* For an interface that only reads its argument, but does not declare it const. */
-void *writable(const void *pointer);
-
 /* mem_release(mark) frees all that was allocated since mem_mark() returned `mark`. An older array
  * or buffer that has grown since then is freed too, and must not be used again. */
 const struct mem_block *mem_mark(void);
