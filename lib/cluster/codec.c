@@ -159,9 +159,9 @@ static void *code_length(struct codec *codec, void *items, size_t *count, size_t
 #define NUMBERS(codec, ...) CODE_ALL(codec, codec_number, uint64_t, __VA_ARGS__)
 #define FLAGS(codec, ...) CODE_ALL(codec, codec_flag, bool, __VA_ARGS__)
 #define TEXTS(codec, ...) CODE_ALL(codec, codec_text, const char *, __VA_ARGS__)
-#define LISTS(codec, ...) CODE_ALL(codec, code_names, struct strv, __VA_ARGS__)
+#define LISTS(codec, ...) CODE_ALL(codec, codec_names, struct strv, __VA_ARGS__)
 
-static void code_names(struct codec *codec, struct strv *names)
+void codec_names(struct codec *codec, struct strv *names)
 {
     CODE_ARRAY(codec, names, code_name);
 }
@@ -240,7 +240,7 @@ void codec_snapshot(struct codec *codec, struct snapshot *snapshot)
           &snapshot->enforces_limits, &snapshot->needs_every_partition);
     codec_text(codec, &snapshot->default_account);
     NUMBERS(codec, &snapshot->max_array_size, &snapshot->max_array_tasks, &snapshot->next_job_id);
-    code_names(codec, &snapshot->gres_names);
+    codec_names(codec, &snapshot->gres_names);
     CODE_ARRAY(codec, &snapshot->classes, code_class);
     CODE_ARRAY(codec, &snapshot->partitions, code_partition);
     CODE_ARRAY(codec, &snapshot->qoses, code_qos);

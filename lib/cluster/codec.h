@@ -29,6 +29,7 @@ bool codec_finished(const struct codec *codec);
 void codec_number(struct codec *codec, uint64_t *number);
 void codec_flag(struct codec *codec, bool *flag);
 void codec_text(struct codec *codec, const char **text); /* which may be NULL */
+void codec_names(struct codec *codec, struct strv *names);
 void codec_snapshot(struct codec *codec, struct snapshot *snapshot);
 
 /* Changes with the layout of the types, and with `text`. */

@@ -6,6 +6,13 @@
 #include "backend/module.h"
 #include "cluster/codec.h"
 
+/* Seconds. The longer one outlasts Slurm's default MessageTimeout, so that Slurm names the cause.
+ */
+enum {
+    INQUIRY_BRIEF = 3,
+    INQUIRY_PATIENT = 12,
+};
+
 struct inquiry {
     /* Runs in the child, and fills in `data`. */
     bool (*ask)(const struct slurm_api *slurm, void *data, struct diag *error);

@@ -12,8 +12,6 @@ enum {
     YOUNG = 60 * 60,
     PAUSE_AFTER_FAILURE = 5 * 60,
     CLOCK_SKEW = 60,
-    BRIEF_WAIT = 3,
-    FULL_WAIT = 12,
 };
 
 struct survey {
@@ -55,7 +53,7 @@ static bool refresh(const struct local_slurm *local, enum freshness freshness,
 {
     struct survey survey = {.with_load = freshness == LIVE_WITH_LOAD};
     const struct inquiry inquiry = {ask_snapshot, code_survey, &survey,
-                                    freshness == LIVE_RECENT ? BRIEF_WAIT : FULL_WAIT};
+                                    freshness == LIVE_RECENT ? INQUIRY_BRIEF : INQUIRY_PATIENT};
     const bool answered = inquiry_make(local, &inquiry, why);
 
     if (answered) {

@@ -2,7 +2,11 @@
 #ifndef GSUB_CLUSTER_LIVE_JOB_H
 #define GSUB_CLUSTER_LIVE_JOB_H
 
-#include "util/text.h"
+#include <stdint.h>
+
+#include "util/diag.h"
+
+struct local_slurm;
 
 struct live_job {
     bool is_known;
@@ -12,5 +16,15 @@ struct live_job {
         waits_on_limit; /* a limit of a partition, QoS or account, whether fixed or merely in use */
     struct strv options; /* what it asks for now, as "partition=gpu" */
 };
+
+/* Each of these asks the controller, briefly. */
+
+bool live_job_read(const struct local_slurm *local, uint32_t id, struct live_job *job,
+                   struct diag *error);
+
+bool live_job_cancel(const struct local_slurm *local, uint32_t id, struct diag *error);
+
+/* The id that the next job will get, if `id` is certain to be none of an earlier one; else 0. */
+uint64_t live_job_unissued(const struct local_slurm *local, uint32_t id);
 
 #endif

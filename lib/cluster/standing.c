@@ -3,6 +3,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
+#include "request/series.h"
 #include "util/units.h"
 
 /* Slurm's names for the QoS of last resort and for the top of the tree of accounts. */
@@ -65,7 +66,7 @@ bool standing_account_admitted(const struct standing *standing)
     if (!association)
         return true;
     bool admitted = admits(access, association->account);
-    if (GSUB_SLURM_SERIES < 2302)
+    if (!SINCE(2302))
         return admitted;
     /* From 23.02 an account in either list stands for all those below it. */
     ARRAY_EACH(parent, &association->parents) {

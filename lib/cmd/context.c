@@ -6,6 +6,7 @@
 
 #include "cmd/ui.h"
 #include "preflight/preflight.h"
+#include "preflight/watch.h"
 #include "site/detect.h"
 #include "site/draft.h"
 #include "site/profile.h"
@@ -120,6 +121,8 @@ static void run_preflight(struct context *context, struct plan *plan)
     struct diags found = {0};
 
     preflight_check(plan, context->snapshot, context->local.policy != NULL, &found);
+    if (!is_forced)
+        watch_dependencies(&context->local, plan, context->snapshot, &found);
     ARRAY_EACH(diag, &found) {
         if (diag->severity != SEVERITY_ERROR)
             ARRAY_PUSH(&plan->notes, *diag);

@@ -8,6 +8,7 @@
 
 #include "backend/logs.h"
 #include "cmd/interrupt.h"
+#include "cmd/review.h"
 #include "cmd/standin.h"
 #include "cmd/ui.h"
 #include "report/json.h"
@@ -123,7 +124,8 @@ struct sent deliver_send(struct context *context, const struct plan *plan)
                 ui_say(note);
         }
     }
-    const struct sent sent = send_patiently(&context->local, plan);
+    struct sent sent = send_patiently(&context->local, plan);
+    review_sent(context, plan, &sent);
     const uint32_t id = sent.outcome.job_id;
     interrupt_says(id ? text_format("job %" PRIu32 " goes on; scancel %" PRIu32 " ends it", id, id)
                       : NULL);
@@ -131,6 +133,7 @@ struct sent deliver_send(struct context *context, const struct plan *plan)
         say_failure(plan, &sent);
     else if (!sent.handed_over && !is_quiet(plan))
         say_success(&sent.outcome);
+    ui_say_all(&sent.causes);
     return sent;
 }
 
@@ -143,6 +146,8 @@ static const char *result_text(const struct plan *plan, const struct sent *sent)
         if (succeeded(sent))
             return report_json(plan, id);
         ARRAY_PUSH(&errors, deliver_error(plan, sent));
+        ARRAY_EACH(cause, &sent->causes)
+            ARRAY_PUSH(&errors, *cause);
         return report_json_errors(plan, &errors);
     }
     if (is_quiet(plan) && id)

@@ -1,0 +1,54 @@
+/* The least that a job's options ask for. Slurm may round any of it up, so a limit below these
+ * figures is certain to bind, and one above them may still. */
+#ifndef GSUB_PREFLIGHT_DEMAND_H
+#define GSUB_PREFLIGHT_DEMAND_H
+
+#include "cluster/snapshot.h"
+#include "plan/constraint.h"
+#include "request/gres.h"
+
+/* Cards, or another generic resource. */
+struct need {
+    const struct setting *setting;
+    struct gres_item item;
+    uint64_t on_each_node;
+    uint64_t for_each_task; /* 0 unless it is asked for that way */
+    uint64_t in_all;        /* 0 if that follows from the number of nodes */
+};
+
+struct demand {
+    const struct settings *options;
+    uint64_t minutes; /* 0 if the job names none */
+    uint64_t least_nodes;
+    uint64_t most_nodes; /* NO_LIMIT if Slurm may choose */
+    bool states_nodes;   /* --nodes gave both of those */
+    uint64_t tasks;      /* in all; 0 if that follows from the number of nodes */
+    uint64_t least_tasks_on_node;
+    uint64_t most_tasks_on_node; /* or NO_LIMIT */
+    uint64_t cpus_per_task;      /* 0 where tasks do not take cores of their own */
+    struct {
+        ARRAY_OF(struct need);
+    } needs;
+    bool cards_are_unclear; /* two options count them, and Slurm keeps either */
+    struct constraint constraint;
+    struct constraint preference;
+};
+
+struct demand demand_read(const struct settings *options);
+
+/* Of a resource, on any one node and over `nodes` nodes. A NULL `type` counts every type. */
+uint64_t demand_gres_on_node(const struct demand *demand, const char *name, const char *type);
+uint64_t demand_gres(const struct demand *demand, const char *name, const char *type,
+                     uint64_t nodes);
+
+uint64_t demand_cpus_on_node(const struct demand *demand);
+uint64_t demand_cpus(const struct demand *demand, uint64_t nodes);
+
+/* The RAM that goes with that many nodes, cores and cards. */
+uint64_t demand_ram(const struct demand *demand, uint64_t nodes, uint64_t cpus, uint64_t cards);
+uint64_t demand_ram_on_node(const struct demand *demand);
+
+/* `a` times `b`, or NO_LIMIT if that overflows. */
+uint64_t demand_product(uint64_t a, uint64_t b);
+
+#endif

@@ -1,0 +1,13 @@
+/* What Slurm rejects wherever the job is to run: names that the cluster lacks or that the user may
+ * not use, and an array above the limit. */
+#ifndef GSUB_PREFLIGHT_NAMES_H
+#define GSUB_PREFLIGHT_NAMES_H
+
+#include "preflight/fault.h"
+
+struct faults names_check(const struct snapshot *snapshot, const struct demand *demand);
+
+/* The user's accounts, each once. */
+struct strv names_of_accounts(const struct snapshot *snapshot);
+
+#endif

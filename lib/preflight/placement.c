@@ -1,0 +1,90 @@
+#include "preflight/placement.h"
+
+#include "preflight/names.h"
+#include "preflight/policy.h"
+
+/* Added to a fault's progress: a place whose nodes suit the job is a nearer miss than any other. */
+enum {
+    HAS_ROOM = 1000
+};
+
+static void add_fault(struct placement *placement, struct fault fault)
+{
+    struct fault *at = ARRAY_PUSH(&placement->faults, fault);
+
+    for (; at > placement->faults.items && at[-1].progress < fault.progress; at--)
+        *at = at[-1];
+    *at = fault;
+}
+
+static void try_standing(const struct standing *standing, const struct demand *demand,
+                         const struct room *room, struct placement *placement)
+{
+    const struct fault of_partition = policy_of_partition(standing, demand, room);
+    const bool lacks_room = room->fault.diag.text;
+    /* Slurm looks at the nodes after the partition's limits, but not while a job is held. */
+    const bool is_rejected = lacks_room && !settings_have(demand->options, OPT_HOLD);
+    struct fault fault = of_partition;
+
+    if (!fault.diag.text)
+        fault = policy_of_accounting(standing, demand, room);
+    placement->is_accepted |= fault.diag.text ? fault.is_accepted : lacks_room && !is_rejected;
+    if (lacks_room)
+        fault = room->fault;
+    else
+        fault.progress += HAS_ROOM;
+    if (fault.diag.text)
+        add_fault(placement, fault);
+    else
+        placement->may_run = true;
+}
+
+static void try_partition(const struct snapshot *snapshot, const struct partition *partition,
+                          const struct demand *demand, struct placement *placement)
+{
+    const struct room room = room_find(snapshot, partition, demand);
+    struct strv qoses = text_split(settings_value(demand->options, OPT_QOS), ",");
+
+    if (!qoses.count)
+        strv_add(&qoses, NULL);
+    ARRAY_EACH(qos, &qoses) {
+        const struct standing standing =
+            standing_find(snapshot, partition, settings_value(demand->options, OPT_ACCOUNT), *qos);
+
+        /* An unknown QoS may be one that lifts the partition's limits. */
+        if (snapshot->qoses.count &&
+            (!standing.qos || (!standing.association && snapshot->enforces_accounts)))
+            placement->may_run = true;
+        else
+            try_standing(&standing, demand, &room, placement);
+    }
+}
+
+struct placement placement_try(const struct snapshot *snapshot, const struct demand *demand)
+{
+    const char *names = settings_value(demand->options, OPT_PARTITION);
+    const struct partition_list partitions = snapshot_partitions(snapshot, names);
+    struct placement placement = {0};
+
+    /* A reservation brings its own partition. */
+    if (settings_have(demand->options, OPT_RESERVATION) && !names)
+        return (struct placement){.may_run = true};
+    ARRAY_EACH(partition, &partitions) {
+        if (*partition)
+            try_partition(snapshot, *partition, demand, &placement);
+        else
+            placement.may_run = true;
+    }
+    return placement;
+}
+
+struct fault placement_obstacle(const struct snapshot *snapshot, const struct settings *options)
+{
+    const struct demand demand = demand_read(options);
+    const struct faults rejected = names_check(snapshot, &demand);
+
+    if (rejected.count)
+        return rejected.items[0];
+    const struct placement placement = placement_try(snapshot, &demand);
+    return placement.may_run ? (struct fault){0} : placement.faults.items[0];
+}

@@ -1,0 +1,275 @@
+#include "preflight/room.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "util/nearest.h"
+#include "util/units.h"
+
+struct search {
+    const struct snapshot *snapshot;
+    const struct partition *partition;
+    const struct demand *demand;
+    const struct need *need; /* the one being measured */
+    struct room room;
+    unsigned progress;
+};
+
+/* How much of something each node of a class can give the job. */
+typedef uint64_t measure(const struct search *search, const struct node_class *class);
+
+static bool fail(struct search *search, struct fault fault)
+{
+    search->room.fault = fault;
+    search->room.fault.progress = search->progress;
+    search->room.classes.count = 0;
+    return false;
+}
+
+static uint64_t cpus_of(const struct search *search, const struct node_class *class)
+{
+    return MIN(class->cpus, search->partition->max_cpus_per_node);
+}
+
+/* Slurm meets MaxMemPerCPU by adding cores, so the node's cores bound its RAM. */
+static uint64_t ram_of(const struct search *search, const struct node_class *class)
+{
+    return MIN(class->ram,
+               demand_product(cpus_of(search, class), search->partition->max_ram_per_cpu));
+}
+
+/* A node's shards may be listed without the type of their card. */
+static uint64_t gres_of(const struct search *search, const struct node_class *class)
+{
+    const struct gres_item *item = &search->need->item;
+
+    return class_gres_count(class, item->name, text_equal(item->name, "gpu") ? item->type : NULL);
+}
+
+static uint64_t per(uint64_t whole, uint64_t each)
+{
+    return each ? whole / each : NO_LIMIT;
+}
+
+static uint64_t usable_gres_of(const struct search *search, const struct node_class *class)
+{
+    const struct settings *options = search->demand->options;
+    const uint64_t by_cpus =
+        per(cpus_of(search, class), settings_number(options, OPT_CPUS_PER_GPU, 0));
+    const uint64_t by_ram = per(class->ram, settings_number(options, OPT_MEM_PER_GPU, 0));
+    const uint64_t count = gres_of(search, class);
+
+    return text_equal(search->need->item.name, "gpu") ? MIN(count, MIN(by_cpus, by_ram)) : count;
+}
+
+static uint64_t tasks_of(const struct search *search, const struct node_class *class)
+{
+    const struct demand *demand = search->demand;
+    const uint64_t by_ram = per(class->ram, settings_number(demand->options, OPT_MEM_PER_CPU, 0));
+    const uint64_t by_cpus = per(MIN(cpus_of(search, class), by_ram), demand->cpus_per_task);
+    uint64_t tasks = MIN(by_cpus, demand->most_tasks_on_node);
+
+    ARRAY_EACH(need, &demand->needs) {
+        const uint64_t by_gres =
+            per(gres_of(&(struct search){.need = need}, class), need->for_each_task);
+
+        tasks = MIN(tasks, by_gres);
+    }
+    return MIN(tasks, UINT32_MAX);
+}
+
+static bool keep_features(struct search *search)
+{
+    const struct demand *demand = search->demand;
+    const struct setting *setting = settings_find(demand->options, OPT_CONSTRAINT);
+    struct class_list kept = {0};
+
+    /* While Slurm tries a preference, it stands in for the constraint. */
+    ARRAY_EACH(class, &search->room.classes) {
+        if (constraint_matches(&demand->constraint, &(*class)->features) ||
+            (demand->preference.count &&
+             constraint_matches(&demand->preference, &(*class)->features)))
+            ARRAY_PUSH(&kept, *class);
+    }
+    search->room.classes = kept;
+    return kept.count || fail(search, fault_make("no-such-node", setting,
+                                                 "no node of the partition %s has the features %s",
+                                                 search->partition->name, setting->value));
+}
+
+static struct strv types_anywhere(const struct snapshot *snapshot, const char *name)
+{
+    struct strv types = {0};
+
+    ARRAY_EACH(class, &snapshot->classes) {
+        ARRAY_EACH(gres, &class->gres) {
+            if (gres->type && text_equal(gres->name, name))
+                strv_add_once(&types, gres->type);
+        }
+    }
+    return types;
+}
+
+static struct fault lack_gres(const struct search *search, bool is_narrowed)
+{
+    const struct need *need = search->need;
+    const struct gres_item *item = &need->item;
+    const struct strv types = types_anywhere(search->snapshot, item->name);
+    const char *noun = text_equal(item->name, "gpu") ? "GPU" : item->name;
+
+    if (!item->type || strv_has(&types, item->type) || search->snapshot->is_partial) {
+        return fault_make("no-such-node", need->setting,
+                          "no %snode of the partition %s has any %s%s%s",
+                          is_narrowed ? "suitable " : "", search->partition->name,
+                          item->type ? item->type : "", item->type ? " " : "", noun);
+    }
+    struct fault fault = fault_make("unknown-gpu-type", need->setting,
+                                    "the cluster has no %s of the type '%s'", noun, item->type);
+    const char *nearest = nearest_name(item->type, &types);
+    fault.diag.hint = types.count ? nearest_hint(item->type, &types, "types")
+                                  : "its cards have no types, so leave the type out";
+    if (nearest) {
+        fault.cure = need->setting->id;
+        fault.cure_value = text_replace(need->setting->value, item->type, nearest);
+    }
+    return fault;
+}
+
+static uint64_t count_nodes(const struct class_list *classes)
+{
+    uint64_t nodes = 0;
+
+    ARRAY_EACH(class, classes)
+        nodes += (*class)->nodes;
+    return nodes;
+}
+
+/* Keeps the classes that have `asked` of a resource on each node. */
+static bool keep_enough(struct search *search, const char *resource, uint64_t asked, measure *has)
+{
+    const bool is_narrowed = count_nodes(&search->room.classes) < search->partition->nodes;
+    struct class_list kept = {0};
+    uint64_t most = 0;
+
+    search->progress++;
+    ARRAY_EACH(class, &search->room.classes) {
+        const uint64_t amount = has(search, *class);
+
+        most = MAX(most, amount);
+        if (amount >= asked)
+            ARRAY_PUSH(&kept, *class);
+    }
+    search->room.classes = kept;
+    if (kept.count)
+        return true;
+    if (!most && has == gres_of)
+        return fail(search, lack_gres(search, is_narrowed));
+    search->progress++;
+    return fail(search,
+                fault_excess("node-size", search->demand, resource, asked, most,
+                             text_format(" on one node, and the largest %snode of the partition %s "
+                                         "offers %s",
+                                         is_narrowed ? "suitable " : "", search->partition->name,
+                                         fault_amount(resource, most))));
+}
+
+static bool keep_large_nodes(struct search *search)
+{
+    const struct demand *demand = search->demand;
+
+    ARRAY_EACH(need, &demand->needs) {
+        search->need = need;
+        if (!keep_enough(search, fault_resource(&need->item), need->on_each_node, gres_of))
+            return false;
+    }
+    return keep_enough(search, "cpu", demand_cpus_on_node(demand), cpus_of) &&
+           keep_enough(search, "mem", demand_ram_on_node(demand), ram_of);
+}
+
+struct supply {
+    uint64_t each;
+    uint64_t nodes;
+};
+
+static int largest_first(const void *a, const void *b)
+{
+    const uint64_t one = ((const struct supply *)a)->each;
+    const uint64_t other = ((const struct supply *)b)->each;
+
+    return (one < other) - (one > other);
+}
+
+/* Raises the count of nodes to what `total` takes, in units of `unit` of the resource. */
+static bool spread(struct search *search, const char *resource, uint64_t total, uint64_t unit,
+                   measure *has)
+{
+    struct {
+        ARRAY_OF(struct supply);
+    } supplies = {0};
+    uint64_t nodes = 0;
+    uint64_t held = 0;
+
+    search->progress++;
+    ARRAY_EACH(class, &search->room.classes)
+        ARRAY_PUSH(&supplies, (struct supply){has(search, *class), (*class)->nodes});
+    if (supplies.count)
+        qsort(supplies.items, supplies.count, sizeof(*supplies.items), largest_first);
+    ARRAY_EACH(supply, &supplies) {
+        if (!supply->each || held >= total)
+            break;
+        const uint64_t wanted = units_divide(total - held, supply->each);
+        const uint64_t taken = MIN(MIN(wanted, supply->nodes), search->demand->most_nodes - nodes);
+        nodes += taken;
+        held += taken * supply->each;
+    }
+    search->room.nodes = MAX(search->room.nodes, nodes);
+    if (held >= total)
+        return true;
+    const char *bound = text_format(", and %s of the partition %s can give it %s at most",
+                                    units_plural(nodes, "suitable node"), search->partition->name,
+                                    fault_amount(resource, held * unit));
+    return fail(search, fault_excess("cluster-size", search->demand, resource,
+                                     demand_product(total, unit), held * unit, bound));
+}
+
+static bool has_enough_nodes(struct search *search)
+{
+    const struct demand *demand = search->demand;
+    const uint64_t suitable = count_nodes(&search->room.classes);
+
+    search->progress++;
+    if (suitable < search->room.nodes) {
+        const char *bound =
+            text_format(", and the partition %s has %" PRIu64 "%s", search->partition->name,
+                        suitable, suitable < search->partition->nodes ? " that suit it" : "");
+
+        return fail(search, fault_excess("cluster-size", demand, "node", search->room.nodes,
+                                         suitable, bound));
+    }
+    ARRAY_EACH(need, &demand->needs) {
+        search->need = need;
+        if (!spread(search, fault_resource(&need->item), need->in_all, 1, usable_gres_of))
+            return false;
+    }
+    return spread(search, "cpu", demand->tasks, MAX(demand->cpus_per_task, 1), tasks_of);
+}
+
+struct room room_find(const struct snapshot *snapshot, const struct partition *partition,
+                      const struct demand *demand)
+{
+    struct search search = {snapshot, partition, demand, .room.nodes = demand->least_nodes};
+
+    if (snapshot_hides_nodes(snapshot, partition))
+        return search.room;
+    ARRAY_EACH(class, &snapshot->classes) {
+        if (strv_has(&class->partitions, partition->name))
+            ARRAY_PUSH(&search.room.classes, class);
+    }
+    if (!search.room.classes.count)
+        fail(&search, fault_make("no-such-node", settings_find(demand->options, OPT_PARTITION),
+                                 "the partition %s has no nodes", partition->name));
+    else if (keep_features(&search) && keep_large_nodes(&search))
+        has_enough_nodes(&search);
+    return search.room;
+}
