@@ -68,6 +68,7 @@ static struct ranked rank_of(const struct wish *wish, struct candidate *candidat
     const bool is_sized = candidate->memory || candidate->kind == KIND_SHARD;
     const uint64_t memory = is_sized ? candidate->memory : UINT64_MAX;
     const bool by_size = wish->is_test && card && !soonest;
+    const bool is_priced_by_size = !leans_small && !section_entry(card, KEY_CHARGE);
     const uint64_t charge = section_number(card, KEY_CHARGE, USUAL_CHARGE) *
                             section_number(queue, KEY_CHARGE, USUAL_CHARGE);
 
@@ -83,7 +84,7 @@ static struct ranked rank_of(const struct wish *wish, struct candidate *candidat
             [RANK_CHARGE] = charge,
             [RANK_WHOLE] = by_size && candidate->kind == KIND_WHOLE,
             [RANK_TEST_SIZE] =
-                by_size && (!leans_small || candidate->kind != KIND_WHOLE) ? memory : 0,
+                by_size && (is_priced_by_size || candidate->kind != KIND_WHOLE) ? memory : 0,
             [RANK_NODES] = candidate->shape.nodes,
             [RANK_NAMING] = naming_order(wish, candidate),
             [RANK_MEMORY] = memory,

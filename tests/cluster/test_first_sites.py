@@ -27,18 +27,10 @@ class SiteTest(ClusterTest):
         job = self.submit(*options, self.script())
         self.stays_pending(job)
         # A later job that starts shows that the scheduler has passed over this one.
-        self.let_scheduler_pass()
+        self.finish(self.submit("--hours", "0.1", self.script(name="later.sh")))
         self.assertEqual(self.job(job)["JobState"], "PENDING")
         self.cancel(*blockers)
         self.assertIn(self.finish(job)["NodeList"], busy)
-
-    def let_scheduler_pass(self):
-        def cycles():
-            return [line for line in self.slurm("sdiag").splitlines() if "Total cycles" in line][-1]
-
-        for _ in range(2):
-            before = cycles()
-            self.until(lambda before=before: cycles() != before, "a backfill cycle", timeout=30)
 
 
 class Sagehen(SiteTest):
