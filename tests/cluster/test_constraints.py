@@ -41,7 +41,7 @@ class Constraints(ClusterTest):
 
     def accepted(self, constraint):
         """Slurm's own answer, node by node."""
-        loop = 'c=$1; shift; for n; do sbatch --test-only -C "$c" -w "$n" --wrap : 2>/dev/null && echo "$n"; done; :'
+        loop = 'c=$1; shift; for n; do sbatch --test-only -C "$c" -w "$n" --wrap=true 2>/dev/null && echo "$n"; done; :'
         return set(self.slurm("sh", "-c", loop, "-", constraint, *NODES).split())
 
     def plan(self, *options):
