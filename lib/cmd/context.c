@@ -4,17 +4,29 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cmd/elsewhere.h"
 #include "cmd/ui.h"
 #include "preflight/preflight.h"
 #include "preflight/watch.h"
 #include "site/detect.h"
 #include "site/draft.h"
 #include "site/profile.h"
+#include "util/mem.h"
 
 static bool add_error(struct context *context, struct diag error)
 {
     ARRAY_PUSH(&context->errors, error);
     return false;
+}
+
+static bool find_old_site(struct context *context, const struct profile_folders *folders,
+                          const struct setting *from)
+{
+    if (!from)
+        return true;
+    struct site *old = mem_alloc(1, sizeof(*old));
+    context->site.from = old;
+    return profile_load(folders, from->value, from->origin, old, &context->errors);
 }
 
 static bool find_site(struct context *context, const struct settings *options)
@@ -35,10 +47,11 @@ static bool find_site(struct context *context, const struct settings *options)
     gethostname(host, sizeof(host) - 1);
     if ((!name || !*name) && !detect_site(&folders, cluster, host, &name, &error))
         return add_error(context, error);
-    if (name && !text_equal(name, "none"))
-        return profile_load(&folders, name, asked, &context->site, &context->errors);
-    context->site = profile_blank(cluster ? cluster : "this cluster");
-    return true;
+    if (!name || text_equal(name, "none"))
+        context->site = profile_blank(cluster ? cluster : "this cluster");
+    else if (!profile_load(&folders, name, asked, &context->site, &context->errors))
+        return false;
+    return find_old_site(context, &folders, settings_find(options, OPT_FROM));
 }
 
 bool context_open(struct context *context, const struct settings *options, enum reach reach)
@@ -131,8 +144,19 @@ static void run_preflight(struct context *context, struct plan *plan)
     }
 }
 
+/* A plain job that the site may rewrite is for Slurm to judge. */
+static bool may_refuse_foreign(const struct context *context, const struct plan *plan)
+{
+    const bool may_be_rewritten = context->online && (!context->snapshot || context->local.policy ||
+                                                      context->snapshot->rewrites_jobs);
+
+    return !settings_have(&plan->request->written, OPT_FORCE) &&
+           (!may_be_rewritten || (plan->has_intent && context->snapshot));
+}
+
 static bool plan_once(struct context *context, const struct request *request, struct plan *plan)
 {
+    struct diag foreign;
     struct diag error;
 
     context->errors = (struct diags){0};
@@ -141,8 +165,13 @@ static bool plan_once(struct context *context, const struct request *request, st
     if (!plan_make(request, &context->planned_site, context->snapshot, plan, &error)) {
         if (plan->lacks_hardware && !context->snapshot)
             error = explain_blindness(context, error);
+        else if (elsewhere_recognise(context, context->snapshot, request, &request->written, &foreign))
+            strv_add(&error.details, text_format("%s; %s", foreign.text, foreign.hint));
         return add_error(context, error);
     }
+    if (may_refuse_foreign(context, plan) &&
+        elsewhere_recognise(context, context->snapshot, request, &plan->options, &foreign))
+        return add_error(context, foreign);
     if (context->snapshot)
         run_preflight(context, plan);
     return !context->errors.count;

@@ -4,10 +4,12 @@
 #include "cmd/context.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
+#include "plan/example.h"
 #include "report/profile.h"
 #include "site/draft.h"
 #include "site/profile.h"
 #include "util/nearest.h"
+#include "util/units.h"
 
 /* The site that the operand names, as a file or by name; else the current one. */
 static bool open_subject(const struct request *request, struct context *context)
@@ -60,7 +62,12 @@ static int check(const struct request *request)
 
     if (!open_subject(request, &context))
         return EXIT_FAILURE;
-    return ui_output(text_format("%s: no faults\n", context.site.name));
+    const size_t examples = examples_run(&context.site, &context.errors);
+    ui_say_all(&context.errors);
+    if (context.errors.count)
+        return EXIT_FAILURE;
+    return ui_output(text_format("%s: no faults; %s passed\n", context.site.name,
+                                 units_plural(examples, "example")));
 }
 
 int cmd_profile(const struct strv *words)

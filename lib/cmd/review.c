@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "cmd/elsewhere.h"
 #include "preflight/preflight.h"
 #include "preflight/watch.h"
 
@@ -11,8 +12,11 @@ static void explain(struct context *context, const struct plan *plan, struct sen
     const struct snapshot *snapshot = context->snapshot && context->snapshot->is_fresh
                                           ? context->snapshot
                                           : live_snapshot(&context->local, LIVE_FRESH, &ignored);
+    struct diag foreign;
 
     preflight_explain(plan, snapshot, &sent->causes);
+    if (snapshot && elsewhere_recognise(context, snapshot, plan->request, &plan->options, &foreign))
+        ARRAY_PUSH(&sent->causes, foreign)->severity = SEVERITY_NOTE;
 }
 
 void review_sent(struct context *context, const struct plan *plan, struct sent *sent)

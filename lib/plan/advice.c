@@ -110,11 +110,12 @@ static void check_layout(const struct wish *wish, const struct offer *offer, str
         diags_add(notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "the type name %s is assumed; a submission takes the live cluster's",
                   offer->type);
-    if (best->shape.nodes > 1 && !wish->counts.nodes && !wish->keeps_request)
+    if (best->shape.nodes > 1 && wish->counts.nodes <= 1 && !wish->keeps_request && !wish->task_layout)
         diags_add(notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "the job spans %s: its script starts on the first, and must use srun to reach "
                   "the others",
-                  units_plural(best->shape.nodes, "node"));
+                  units_plural(best->shape.nodes, "node"))
+            ->hint = "--launcher torchrun or --launcher per-gpu sets up the tasks";
 }
 
 void advice_collect(const struct wish *wish, const struct candidates *candidates,
@@ -122,6 +123,8 @@ void advice_collect(const struct wish *wish, const struct candidates *candidates
 {
     const struct candidate *best = offer->best;
 
+    ARRAY_EACH(note, &wish->notes)
+        add_once(notes, *note);
     ARRAY_EACH(candidate, candidates) {
         if (candidate->verdict != VERDICT_CHOSEN)
             continue;

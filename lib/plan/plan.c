@@ -1,10 +1,9 @@
 #include "plan/plan.h"
 
-#include <string.h>
-
 #include "plan/advice.h"
-#include "plan/edit.h"
+#include "plan/body.h"
 #include "plan/judge.h"
+#include "plan/launch.h"
 #include "plan/refusal.h"
 #include "plan/respell.h"
 #include "plan/spell.h"
@@ -76,31 +75,6 @@ static bool plan_with_intent(const struct wish *wish, struct plan *plan, struct 
     return spell_offer(&attempt.wish, &attempt.candidates, &attempt.offer, job, error);
 }
 
-/* sbatch gives the job a variable for each of these options, and for no other spelling. */
-static void warn_of_lost_variables(struct plan *plan)
-{
-    static const struct {
-        enum option_id option;
-        const char *variable;
-    } variables[] = {
-        {OPT_GPUS_PER_NODE, "SLURM_GPUS_PER_NODE"},
-        {OPT_GPUS_PER_TASK, "SLURM_GPUS_PER_TASK"},
-        {OPT_MEM, "SLURM_MEM_PER_NODE"},
-    };
-    const char *text = plan->request->script.text;
-
-    for (size_t i = 0; text && i < COUNT_OF(variables); i++) {
-        const struct setting *dropped = settings_find(&plan->dropped, variables[i].option);
-
-        if (dropped && !settings_have(&plan->options, dropped->id) &&
-            strstr(text, variables[i].variable))
-            diags_add(&plan->notes, SEVERITY_WARNING, "lost-variable", dropped->origin,
-                      "the script reads %s, which is not set without --%s", variables[i].variable,
-                      dropped->name)
-                ->hint = dropped->id == OPT_MEM ? NULL : "SLURM_GPUS_ON_NODE is always set";
-    }
-}
-
 bool plan_make(const struct request *request, const struct site *site,
                const struct snapshot *snapshot, struct plan *plan, struct diag *error)
 {
@@ -128,8 +102,8 @@ bool plan_make(const struct request *request, const struct site *site,
     plan->options = job.options;
     plan->dropped = job.dropped;
     plan->shape = plan->best ? plan->best->shape : shape_of(&job.options);
-    warn_of_lost_variables(plan);
-    return true;
+    body_check(plan);
+    return launch_prepare(plan, error);
 }
 
 void plan_review(const struct request *request, const struct site *site,

@@ -22,6 +22,8 @@ struct plan {
     const struct candidate *best; /* NULL where gsub chose no card or queue */
     bool chose_card;              /* false where the GPU request stays as written */
     bool lacks_hardware;          /* it failed because the site lists no cards at all */
+    const char *prologue; /* a line that gsub has put before the script's first command, or NULL */
+    unsigned prologue_line; /* the line that it follows */
     struct shape shape;
     struct diags notes;
 };

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "plan/edit.h"
+#include "plan/launch.h"
 #include "request/gres.h"
 #include "util/units.h"
 
@@ -31,7 +32,7 @@ enum option_id sizing_gpu_option(const struct wish *wish, const struct candidate
     if (wish->counts.per_task && !site_forbids(wish->site, OPT_GPUS_PER_TASK))
         return OPT_GPUS_PER_TASK;
     if (usual == OPT_GPUS_PER_TASK &&
-        (wish->counts.tasks_per_gpu || shape->gpus_per_node % MAX(shape->tasks_per_node, 1) != 0))
+        (wish->task_layout || wish->counts.tasks_per_gpu || shape->gpus_per_node % MAX(shape->tasks_per_node, 1) != 0))
         return per_node;
     /* A count for the whole job could be split unevenly among its nodes. */
     if (usual == OPT_GPUS && (shape->nodes > 1 || wish->counts.nodes_vary) &&
@@ -91,7 +92,7 @@ static bool nodes_go_without_saying(const struct wish *wish, const struct candid
 
     if (counts->nodes_vary)
         return true;
-    if (!option || candidate->shape.nodes > 1)
+    if (!option || candidate->shape.nodes > 1 || wish->task_layout)
         return false;
     if (option == OPT_GPUS && wish->gpus > 1)
         return false;
@@ -123,6 +124,7 @@ bool sizing_lay_out(const struct wish *wish, struct candidate *candidate)
          (counts->tasks_per_node && counts->tasks > nodes * counts->tasks_per_node)))
         return refuse_tasks(wish, candidate, nodes);
     candidate->shape = shape_measure(&candidate->job.options, wish->gpus, nodes);
+    launch_lay_out(wish, candidate);
     if (written ? nodes != counts->nodes : !nodes_go_without_saying(wish, candidate))
         edit_put_number(
             &candidate->job, OPT_NODES, nodes,
@@ -185,7 +187,7 @@ static void fill_cores(const struct wish *wish, struct candidate *candidate)
     if (cores <= shape->cpus_per_node && shape->tasks_per_node > 1)
         return;
     if (option == OPT_NTASKS && (wish->counts.tasks || shape->tasks_per_node > 1 ||
-                                 wish->counts.tasks_per_node || wish->counts.per_task))
+                                 wish->counts.tasks_per_node || wish->counts.per_task || wish->task_layout))
         option = OPT_CPUS_PER_TASK;
     if (option == OPT_NTASKS)
         edit_put_number(&candidate->job, option, cores * shape->nodes, reason);

@@ -45,16 +45,16 @@ static const char *why_chosen(const struct wish *wish, const struct offer *offer
     return text_format("%s is %s%s%s", label, role, holds ? " and " : "", holds ? holds : "");
 }
 
-static void strip_cards(const struct wish *wish, struct layered *job)
+void spell_strip_cards(const struct site *site, struct layered *job, const char *reason)
 {
     const struct settings written = job->options;
-    const char *floor = section_text(site_main(wish->site), KEY_FLOOR_GRES);
+    const char *floor = section_text(site_main(site), KEY_FLOOR_GRES);
     struct strv others = {0};
 
     ARRAY_EACH(setting, &written) {
         if (gres_cards(setting).count)
             edit_reduce(job, setting->id, gres_without_cards(setting),
-                        site_forbids(wish->site, setting->id) ? spell_forbidden(wish->site) : "");
+                        site_forbids(site, setting->id) ? spell_forbidden(site) : reason);
     }
     const struct gres_items items = gres_parse(settings_value(&job->options, OPT_GRES));
     ARRAY_EACH(item, &items) {
@@ -62,7 +62,7 @@ static void strip_cards(const struct wish *wish, struct layered *job)
             strv_add(&others, item->text);
     }
     if (others.count < items.count)
-        edit_reduce(job, OPT_GRES, strv_join(&others, ","), "");
+        edit_reduce(job, OPT_GRES, strv_join(&others, ","), reason);
 }
 
 /* Slurm refuses these without a card of its own to count from. */
@@ -149,7 +149,7 @@ static void spell_request(const struct wish *wish, const struct offer *offer, st
 {
     const struct candidate *best = offer->best;
 
-    strip_cards(wish, job);
+    spell_strip_cards(wish->site, job, "");
     if (!best->card || best->kind == KIND_SHARD || !sizing_gpu_option(wish, best))
         strip_per_card_options(wish, best, job);
     if (!best->card)

@@ -8,6 +8,9 @@
 bool spell_offer(const struct wish *wish, const struct candidates *candidates,
                  const struct offer *offer, struct layered *job, struct diag *error);
 
+/* Takes out the cards, and the memory floor of `site`; whatever else --gres lists stays. */
+void spell_strip_cards(const struct site *site, struct layered *job, const char *reason);
+
 /* Writes `count` cards (of `type`, or any) as --gres or one of the --gpus options. */
 void spell_cards(struct layered *job, enum option_id option, const char *type, uint64_t count,
                  const char *reason);

@@ -3,6 +3,8 @@
 #include <sys/param.h>
 
 #include "plan/edit.h"
+#include "plan/launch.h"
+#include "plan/move.h"
 #include "request/gres.h"
 #include "util/nearest.h"
 #include "util/units.h"
@@ -109,8 +111,8 @@ static bool check_gpu_request(const struct wish *wish, struct diag *error)
 
 static bool count_gpus(struct wish *wish, struct diag *error)
 {
-    static const enum option_id about_cards[] = {OPT_GPU_MEM, OPT_GPU, OPT_PREFER_GPU,
-                                                 OPT_WHOLE_GPU, OPT_WORKLOAD};
+    static const enum option_id about_cards[] = {OPT_GPU_MEM,   OPT_GPU,      OPT_PREFER_GPU,
+                                                 OPT_WHOLE_GPU, OPT_LAUNCHER, OPT_WORKLOAD};
     const struct setting *request = wish->counts.request;
     const enum layer total_layer = layer_of(&wish->job.options, OPT_GPUS);
     const struct setting *highest = NULL;
@@ -125,6 +127,7 @@ static bool count_gpus(struct wish *wish, struct diag *error)
         MAX(highest ? highest->origin.layer : LAYER_NONE, layer_of(&wish->own, OPT_SOONEST));
     if (request_has_intent(wish->request) && total_layer > LAYER_SBATCH)
         wish->layer = MAX(wish->layer, total_layer);
+    wish->layer = MAX(wish->layer, layer_of(&wish->own, OPT_FROM));
     wish->keeps_request = wish->layer == LAYER_NONE;
     wish->gpus = counts_gpus(&wish->counts);
     if (wish->gpus || !highest)
@@ -193,6 +196,11 @@ bool wish_read(const struct request *request, const struct site *site,
         if (!option_is_own(setting->id))
             ARRAY_PUSH(&wish->job.dropped, *setting);
     }
+    if (!site->from && wish_has(wish, OPT_FROM))
+        return FAIL(error, settings_find(&wish->own, OPT_FROM)->origin,
+                    "here --from counts only on the command line");
+    if (site->from && !move_script(wish, error))
+        return false;
     /* The snapshot describes this cluster, not the one that --clusters names. */
     if (settings_have(&wish->job.options, OPT_CLUSTERS) ||
         section_option(site_main(site), KEY_DEFAULT, OPT_CLUSTERS) ||
@@ -209,7 +217,7 @@ bool wish_read(const struct request *request, const struct site *site,
     if (!wish->keeps_request || wish->gpus)
         collect_card_features(wish);
     read_named(wish);
-    return true;
+    return launch_read(wish, error);
 }
 
 static bool strike_cards(struct wish *wish, enum option_id id, struct diag *error)

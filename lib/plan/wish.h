@@ -5,6 +5,12 @@
 #include "plan/constraint.h"
 #include "plan/shape.h"
 
+enum task_layout {
+    TASKS_AS_WRITTEN,
+    TASKS_PER_NODE,
+    TASKS_PER_GPU,
+};
+
 struct wish {
     const struct request *request;
     const struct site *site;
@@ -25,6 +31,9 @@ struct wish {
     struct origin gpu_mem_origin;
     struct strv named; /* by --gpu */
 
+    enum task_layout task_layout;
+    struct shape written_shape; /* of the layout that `task_layout` replaces; 0s if none was written */
+    struct diags notes;
     struct strv card_features; /* every feature that marks a card of this site */
 
     /* What binds in this attempt; see wish_attempt(). */

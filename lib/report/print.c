@@ -108,21 +108,24 @@ bool print_script(const struct plan *plan, const char **text, struct diag *error
 }
 
 /* A sed program that blanks the directives and makes gsub's own repairs. */
-static const char *header_eraser(const struct script *script)
+static const char *header_eraser(const struct plan *plan)
 {
+    const struct script *script = &plan->request->script;
     const char *cursor = script->text;
     unsigned last = 0;
 
     for (const char *line; (line = text_next_line(&cursor)) && !directive_ends_header(line);)
         last++;
-    return text_format("%s2,%us/^#S/##S/", script->repaired ? "1s/^[^#]*//;s/\\r$//;" : "", last);
+    return text_format("%s2,%us/^#S/##S/%s", script->repaired ? "1s/^[^#]*//;s/\\r$//;" : "", last,
+                       plan->prologue ? text_format(";%ua %s", plan->prologue_line, plan->prologue) : "");
 }
 
 const char *print_command(const struct plan *plan)
 {
     const struct request *request = plan->request;
     const struct script *script = &request->script;
-    bool needs_filter = script->repaired;
+    const bool has_header = script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN;
+    bool needs_filter = script->repaired || (plan->prologue && has_header);
     struct strv unset = {0};
     struct strv words = {0};
 
@@ -139,13 +142,13 @@ const char *print_command(const struct plan *plan)
     if (lacks_own_name(plan) && (script->kind == SCRIPT_COMMAND || needs_filter))
         strv_add(&words, text_format("--job-name=%s", script->name));
     if (script->kind == SCRIPT_COMMAND)
-        strv_add(&words, text_format("--wrap=exec %s", quote_command(&request->operands)));
+        strv_add(&words, text_format("--wrap=%s", text_trim(strchr(script->text, '\n'))));
     if (request->dialect == DIALECT_SRUN)
         strv_add_all(&words, &request->operands);
 
     struct strv filter = text_split(needs_filter ? "sed" : NULL, "");
     if (needs_filter)
-        strv_add(&filter, header_eraser(script));
+        strv_add(&filter, header_eraser(plan));
     if (script->kind == SCRIPT_FILE) {
         const char *path = script->label[0] == '-' || needs_filter ? script->path : script->label;
 

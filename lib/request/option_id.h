@@ -13,6 +13,8 @@ enum option_id {
     OPT_NO_PREEMPT,
     OPT_WHOLE_GPU,
     OPT_SOONEST,
+    OPT_LAUNCHER,
+    OPT_FROM,
     /* gsub's general options */
     OPT_SITE,
     OPT_DRY_RUN,

@@ -23,6 +23,8 @@ const struct option option_table[OPT_COUNT] = {
                        .help = "no shard and no MIG slice"},
     [OPT_SOONEST] = {"soonest", VALUE_NONE, .flags = OPTION_INTENT,
                      .help = "let the card that is free now win, even if it is dearer"},
+    [OPT_LAUNCHER] = {"launcher", VALUE_CHOICE, .flags = OPTION_INTENT, .argument = "torchrun|per-gpu", .help = "one task per node, or one per card"},
+    [OPT_FROM] = {"from", VALUE_TEXT, .flags = OPTION_INTENT, .argument = "SITE", .help = "the script was written for that site"},
 
     /* gsub's general options */
     [OPT_SITE] = {"site", VALUE_TEXT, .flags = OPTION_GENERAL, .argument = "NAME",

@@ -25,13 +25,27 @@ struct site profile_blank(const char *name)
     return site;
 }
 
+/* Takes out what is true only of the profile that says it. */
+static void disinherit(struct site *site)
+{
+    static const enum key_id keys[] = {KEY_NAME,   KEY_TITLE,         KEY_EXTENDS,
+                                       KEY_FAMILY, KEY_MATCH_CLUSTER, KEY_MATCH_HOST};
+    size_t kept = 0;
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        section_clear(site->sections.items, keys[i]);
+    ARRAY_EACH(section, &site->sections) {
+        if (section->kind != SECTION_EXAMPLE)
+            site->sections.items[kept++] = *section;
+    }
+    site->sections.count = kept;
+}
+
 static void load_named(struct loader *loader, const char *name, struct origin asked);
 
 static void load_sources(struct loader *loader, const char *name,
                          const struct profile_sources *sources)
 {
-    static const enum key_id never_inherited[] = {KEY_NAME,   KEY_TITLE,         KEY_EXTENDS,
-                                                  KEY_FAMILY, KEY_MATCH_CLUSTER, KEY_MATCH_HOST};
     struct {
         ARRAY_OF(struct site);
     } layers = {0};
@@ -51,8 +65,7 @@ static void load_sources(struct loader *loader, const char *name,
     }
     if (extends && *extends->text) {
         load_named(loader, text_lower(extends->text), extends->origin);
-        for (size_t i = 0; i < COUNT_OF(never_inherited); i++)
-            section_clear(loader->site->sections.items, never_inherited[i]);
+        disinherit(loader->site);
     }
     for (size_t i = 0; i < layers.count; i++) {
         layer_apply(loader->site, &layers.items[i]);
@@ -123,7 +136,7 @@ bool profile_add_draft(struct site *site, const char *draft, struct diags *fault
     const struct profile_source source = {"live cluster", AUTHOR_CLUSTER, draft};
     const size_t before = faults->count;
     const struct site layer = layer_read(&source, false, faults);
-    struct site whole = {site->name, .is_drafted = true, .files = site->files};
+    struct site whole = {site->name, .is_drafted = true, .files = site->files, .from = site->from};
 
     layer_apply(&whole, &layer);
     layer_apply(&whole, site);

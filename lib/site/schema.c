@@ -6,19 +6,20 @@ enum {
     IN_QUEUE = 1 << SECTION_QUEUE,
     IN_WORKLOAD = 1 << SECTION_WORKLOAD,
     IN_RULE = 1 << SECTION_RULE,
+    IN_EXAMPLE = 1 << SECTION_EXAMPLE,
     IN_HARDWARE = IN_SITE | IN_GPU | IN_QUEUE,
     IN_SCOPES = IN_HARDWARE | IN_WORKLOAD,
 };
 
 const char *const section_kind_names[SECTION_KINDS] = {
     [SECTION_SITE] = "site",         [SECTION_GPU] = "gpu",   [SECTION_QUEUE] = "queue",
-    [SECTION_WORKLOAD] = "workload", [SECTION_RULE] = "rule",
+    [SECTION_WORKLOAD] = "workload", [SECTION_RULE] = "rule", [SECTION_EXAMPLE] = "example",
 };
 
 const struct key key_table[KEY_COUNT] = {
     [KEY_NAME] = {"name", TYPE_WORD, IN_SITE, NULL},
     [KEY_TITLE] = {"title", TYPE_TEXT, IN_SITE, NULL},
-    [KEY_SOURCE] = {"source", TYPE_TEXT, IN_SITE, NULL},
+    [KEY_SOURCE] = {"source", TYPE_TEXT, IN_SITE | IN_EXAMPLE, NULL},
     [KEY_CHECKED] = {"checked", TYPE_WORD, IN_SITE, NULL},
     [KEY_EXTENDS] = {"extends", TYPE_WORD, IN_SITE, NULL},
     [KEY_FAMILY] = {"family", TYPE_SWITCH, IN_SITE, NULL},
@@ -76,6 +77,10 @@ const struct key key_table[KEY_COUNT] = {
     [KEY_WARN] = {"warn", TYPE_MESSAGE, IN_RULE, NULL},
     [KEY_ADVISE] = {"advise", TYPE_MESSAGE, IN_RULE, NULL},
     [KEY_REVIEW] = {"review", TYPE_MESSAGE, IN_RULE, NULL},
+
+    [KEY_RUN] = {"run", TYPE_TEXT, IN_EXAMPLE, NULL},
+    [KEY_EXPECT] = {"expect", TYPE_TEXT, IN_EXAMPLE, NULL},
+    [KEY_REFUSED] = {"refused", TYPE_TEXT, IN_EXAMPLE, NULL},
 
     [KEY_SET] = {"set", TYPE_SETTING, IN_SCOPES | IN_RULE, NULL},
     [KEY_DEFAULT] = {"default", TYPE_SETTING, IN_SCOPES | IN_RULE, NULL},

@@ -10,6 +10,7 @@ enum section_kind {
     SECTION_QUEUE,
     SECTION_WORKLOAD,
     SECTION_RULE,
+    SECTION_EXAMPLE,
     SECTION_KINDS
 };
 
@@ -71,6 +72,10 @@ enum key_id {
     KEY_WARN,
     KEY_ADVISE,
     KEY_REVIEW,
+
+    KEY_RUN,
+    KEY_EXPECT,
+    KEY_REFUSED,
 
     KEY_SET,
     KEY_DEFAULT,

@@ -45,6 +45,7 @@ struct site {
     const char *name;
     bool is_drafted; /* its cards and queues come from the live cluster, not from a profile */
     struct strv files;
+    const struct site *from; /* the site that --from names, or NULL */
     struct {
         ARRAY_OF(struct section);
     } sections; /* [site] is the first */

@@ -158,6 +158,28 @@ class Layers(PlanTest):
         self.assertIn("/etc/gsub", self.refusal("stanage"))
 
 
+class Examples(PlanTest):
+    def check(self, example, status):
+        path = self.write("draft/heron.ini", CLEAN + "[example one]\n" + example)
+        done = self.gsub("profile", "check", path, status=status, env={"SBATCH_PARTITION": "other"})
+        return done.stdout + done.stderr
+
+    def test_an_example_that_holds(self):
+        self.assertIn("1 example passed", self.check("run = --workload train\nexpect = time=240 gpus=Big:1 qos=\n", 0))
+        self.check("run = shell --gpus 1 --hours 49\nrefused = is 48 h\n", 0)
+
+    def test_each_way_of_failing_names_its_line(self):
+        for example, cause in (("run = --workload train\nexpect = partition=x", ":14: .*got --partition=Main"),
+                               ("run = --workload train\nexpect = time=", ":14: .*expected no --time"),
+                               ("run = --workload train\nexpect = tim=4", ":14: .*not an option"),
+                               ("run = --gpu-mem 90G\nexpect = gpus=1", ":14: .*refused with"),
+                               ("run = --gpu-mem 90G\nrefused = other words", ":14: .*refused with"),
+                               ("run = --hours 1\nrefused = x", ":14: .*not refused"),
+                               ("run = --hour 1\nrefused = x", ":13: .*unknown option"),
+                               ("run = --hours 1", ":12: .*expect or refused")):
+            self.assertRegex(self.check(example, 1), cause)
+
+
 class Detection(PlanTest):
     def detected(self, cluster="offline", **keywords):
         conf = self.write("other.conf", f"ClusterName={cluster}\nSlurmctldHost=localhost(127.0.0.1)\nSlurmctldPort=1\n")

@@ -1,0 +1,10 @@
+/* Warns where a script's body counts on something that the plan has changed. */
+#ifndef GSUB_PLAN_BODY_H
+#define GSUB_PLAN_BODY_H
+
+#include "plan/plan.h"
+
+/* Adds to `plan->notes`. */
+void body_check(struct plan *plan);
+
+#endif
