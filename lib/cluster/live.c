@@ -6,6 +6,7 @@
 #include "cluster/inquiry.h"
 #include "site/catalogue.h"
 #include "util/mem.h"
+#include "util/places.h"
 
 /* Seconds. Only fresh data refuses a job, so the cache may live long. */
 enum {
@@ -25,7 +26,7 @@ static bool ask_snapshot(const struct slurm_api *slurm, void *data, struct diag 
     struct catalogue catalogue = {0};
 
     if (!slurm->take_snapshot(survey->with_load, &survey->snapshot, error) ||
-        !catalogue_load(&catalogue, error))
+        !catalogue_load(places_data("gpus.ini"), &catalogue, error))
         return false;
     ARRAY_EACH(class, &survey->snapshot.classes)
         catalogue_identify(&catalogue, class);

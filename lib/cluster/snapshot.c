@@ -48,6 +48,30 @@ bool snapshot_hides_nodes(const struct snapshot *snapshot, const struct partitio
     return seen < partition->nodes;
 }
 
+bool snapshot_has_cards(const struct snapshot *snapshot, const struct partition *partition)
+{
+    ARRAY_EACH(class, &snapshot->classes) {
+        if (class_gres_count(class, "gpu", NULL) && strv_has(&class->partitions, partition->name))
+            return true;
+    }
+    return false;
+}
+
+struct strv snapshot_features(const struct snapshot *snapshot)
+{
+    struct strv all = {0};
+    struct strv distinct = {0};
+
+    ARRAY_EACH(class, &snapshot->classes)
+        strv_add_all(&all, &class->features);
+    strv_sort(&all);
+    ARRAY_EACH(feature, &all) {
+        if (feature == all.items || !text_equal(feature[-1], *feature))
+            strv_add(&distinct, *feature);
+    }
+    return distinct;
+}
+
 const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name)
 {
     ARRAY_EACH(qos, &snapshot->qoses) {

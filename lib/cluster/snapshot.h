@@ -137,6 +137,7 @@ struct snapshot {
     bool hides_accounting; /* it has accounts and QoS, but they could not be read */
     bool rewrites_jobs;    /* it has a job_submit plugin */
     bool is_federated;     /* a job may run on another cluster */
+    bool preempts_by_qos;
     bool enforces_accounts;
     bool enforces_qos;
     bool enforces_limits;
@@ -175,6 +176,11 @@ struct partition_list snapshot_partitions(const struct snapshot *snapshot, const
 
 /* Whether the site hides any of the partition's nodes. */
 bool snapshot_hides_nodes(const struct snapshot *snapshot, const struct partition *partition);
+
+bool snapshot_has_cards(const struct snapshot *snapshot, const struct partition *partition);
+
+/* Every node's, sorted, each once. */
+struct strv snapshot_features(const struct snapshot *snapshot);
 
 /* By name, whatever its case. NULL if there is none. */
 const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cmd/context.h"
+#include "cmd/profile_live.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "plan/example.h"
@@ -63,11 +64,12 @@ static int check(const struct request *request)
     if (!open_subject(request, &context))
         return EXIT_FAILURE;
     const size_t examples = examples_run(&context.site, &context.errors);
+    const char *drift = profile_compare(&context, request);
     ui_say_all(&context.errors);
     if (context.errors.count)
         return EXIT_FAILURE;
-    return ui_output(text_format("%s: no faults; %s passed\n", context.site.name,
-                                 units_plural(examples, "example")));
+    return ui_output(text_format("%s: no faults; %s passed%s\n", context.site.name,
+                                 units_plural(examples, "example"), drift));
 }
 
 int cmd_profile(const struct strv *words)
@@ -76,7 +78,7 @@ int cmd_profile(const struct strv *words)
     static const struct {
         const char *name;
         int (*run)(const struct request *request);
-    } actions[] = {{"show", show}, {"check", check}};
+    } actions[] = {{"show", show}, {"check", check}, {"init", profile_init}};
     struct request request;
     struct strv names = {0};
     struct diag error;

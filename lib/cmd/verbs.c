@@ -8,6 +8,7 @@ const struct verb verb_table[] = {
     {"run", cmd_run, "[INTENT] [SRUN OPTIONS] -- COMMAND [ARGS]", "run a command through srun"},
     {"shell", cmd_shell, "[INTENT] [SRUN OPTIONS] | --job ID",
      "open a terminal in a new or running job"},
+    {"gpus", cmd_gpus, "[INTENT] [--json]", "list the cards, their limits and what is free"},
     {"sites", cmd_sites, "[--json]", "list the site profiles"},
     {"profile", cmd_profile, "show|check|init [NAME|FILE]", "show, check or draft a profile"},
     {"help", cmd_help, "[VERB]", "show help"},

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "plan/shape.h"
+#include "request/series.h"
 #include "util/units.h"
 
 uint64_t demand_product(uint64_t a, uint64_t b)
@@ -10,6 +11,13 @@ uint64_t demand_product(uint64_t a, uint64_t b)
     uint64_t product = 0;
 
     return __builtin_mul_overflow(a, b, &product) ? NO_LIMIT : product;
+}
+
+/* Slurm 26.05 adds no node for --gpus beside --ntasks-per-node; 22.05 and 24.11 do. */
+static bool may_spread_cards(const struct counts *counts)
+{
+    return counts->total > 1 &&
+           !(SINCE(2605) && counts->tasks_per_node && !counts->per_node && !counts->per_task);
 }
 
 static void read_nodes(const struct counts *counts, struct demand *demand)
@@ -29,7 +37,8 @@ static void read_nodes(const struct counts *counts, struct demand *demand)
         most >= demand->least_nodes) {
         demand->most_nodes = MIN(most, demand->most_nodes);
         demand->states_nodes = true;
-    } else if (!bounds.count && !counts->tasks && counts->total <= 1 && !counts->tasks_per_gpu) {
+    } else if (!bounds.count && !counts->tasks && !counts->tasks_per_gpu &&
+               !may_spread_cards(counts)) {
         /* Unless a partition's MinNodes raises it, which only adds copies of that node. */
         demand->most_nodes = 1;
     }
@@ -90,6 +99,8 @@ struct demand demand_read(const struct settings *options)
     struct demand demand = {
         options,
         settings_number(options, OPT_TIME_MIN, settings_number(options, OPT_TIME, 0)),
+        .is_exclusive =
+            settings_have(options, OPT_EXCLUSIVE) && !settings_value(options, OPT_EXCLUSIVE),
         .cards_are_unclear =
             gres && gres_cards(gres).count && settings_have(options, OPT_GPUS_PER_NODE),
         .constraint = read_constraint(options, OPT_CONSTRAINT),

@@ -29,6 +29,7 @@ struct demand {
     struct {
         ARRAY_OF(struct need);
     } needs;
+    bool is_exclusive;      /* of all other jobs, not just of other users' */
     bool cards_are_unclear; /* two options count them, and Slurm keeps either */
     struct constraint constraint;
     struct constraint preference;

@@ -138,11 +138,9 @@ struct fault fault_excess(const char *rule, const struct demand *demand, const c
     return fault;
 }
 
-struct fault fault_overtime(const char *rule, const struct demand *demand, uint64_t asked,
-                            uint64_t allowed, const char *bound)
+struct fault fault_overtime(const char *rule, const struct demand *demand, enum option_id id,
+                            uint64_t asked, uint64_t allowed, const char *bound)
 {
-    const enum option_id id =
-        settings_have(demand->options, OPT_TIME_MIN) ? OPT_TIME_MIN : OPT_TIME;
     struct fault fault =
         fault_make(rule, settings_find(demand->options, id), "the job %s %s%s",
                    demand->minutes ? "asks for" : "names no time and so gets",

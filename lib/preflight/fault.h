@@ -26,9 +26,9 @@ struct fault fault_make(const char *rule, const struct setting *culprit, const c
 struct fault fault_excess(const char *rule, const struct demand *demand, const char *resource,
                           uint64_t asked, uint64_t allowed, const char *bound);
 
-/* The same for time. `asked` may be the partition's default. */
-struct fault fault_overtime(const char *rule, const struct demand *demand, uint64_t asked,
-                            uint64_t allowed, const char *bound);
+/* The same for time, which the option `id` gives. `asked` may be the partition's default. */
+struct fault fault_overtime(const char *rule, const struct demand *demand, enum option_id id,
+                            uint64_t asked, uint64_t allowed, const char *bound);
 
 /* "8 cores", "64G of host RAM", "2 a100 GPUs". */
 const char *fault_amount(const char *resource, uint64_t amount);

@@ -58,15 +58,10 @@ static void check_features(struct lookup *lookup, enum option_id id,
 {
     const struct setting *setting = settings_find(lookup->demand->options, id);
     const struct strv names = constraint_features(constraint);
-    struct strv known = {0};
 
     if (!names.count || lookup->snapshot->is_partial)
         return;
-    ARRAY_EACH(class, &lookup->snapshot->classes) {
-        ARRAY_EACH(feature, &class->features)
-            strv_add_once(&known, *feature);
-    }
-    strv_sort(&known);
+    const struct strv known = snapshot_features(lookup->snapshot);
     ARRAY_EACH(name, &names) {
         if (!strv_has(&known, *name))
             add_unknown(

@@ -2,6 +2,7 @@
 
 #include "preflight/names.h"
 #include "preflight/policy.h"
+#include "request/series.h"
 
 /* Added to a fault's progress: a place whose nodes suit the job is a nearer miss than any other. */
 enum {
@@ -17,18 +18,28 @@ static void add_fault(struct placement *placement, struct fault fault)
     *at = fault;
 }
 
+/* Slurm looks at the nodes only if the job could start as it stands. Later series also accept more
+ * --gpus than the job's nodes can have. */
+static bool may_overlook_room(const struct standing *standing, const struct demand *demand)
+{
+    return settings_have(demand->options, OPT_HOLD) ||
+           settings_number(demand->options, OPT_TIME, 0) > standing->partition->max_time ||
+           (SINCE(2302) && settings_have(demand->options, OPT_GPUS) &&
+            demand_gres(demand, "gpu", NULL, 1) > 1);
+}
+
 static void try_standing(const struct standing *standing, const struct demand *demand,
                          const struct room *room, struct placement *placement)
 {
     const struct fault of_partition = policy_of_partition(standing, demand, room);
     const bool lacks_room = room->fault.diag.text;
-    /* Slurm looks at the nodes after the partition's limits, but not while a job is held. */
-    const bool is_rejected = lacks_room && !settings_have(demand->options, OPT_HOLD);
+
     struct fault fault = of_partition;
 
     if (!fault.diag.text)
         fault = policy_of_accounting(standing, demand, room);
-    placement->is_accepted |= fault.diag.text ? fault.is_accepted : lacks_room && !is_rejected;
+    placement->is_accepted |=
+        fault.diag.text ? fault.is_accepted : lacks_room && may_overlook_room(standing, demand);
     if (lacks_room)
         fault = room->fault;
     else

@@ -37,15 +37,14 @@ static const char *allows(const struct limit *limit, const char *amount)
 
 static bool takes_whole_nodes(const struct audit *audit)
 {
-    const struct setting *exclusive = settings_find(audit->demand->options, OPT_EXCLUSIVE);
-
-    return audit->standing->partition->is_whole_node || (exclusive && !exclusive->value);
+    return audit->standing->partition->is_whole_node || audit->demand->is_exclusive;
 }
 
 /* What each node adds to the job's bill whatever it asks for: all that the smallest node has. */
 static uint64_t whole_node(const struct audit *audit, const char *resource)
 {
     const struct settings *options = audit->demand->options;
+    const char *type = text_after(resource, "gres/gpu:");
     const bool wants_all_ram = settings_number(options, OPT_MEM, 1) == 0;
     uint64_t least = audit->room->classes.count ? NO_LIMIT : 0;
 
@@ -56,8 +55,8 @@ static uint64_t whole_node(const struct audit *audit, const char *resource)
             amount = wants_all_ram ? (*class)->ram : 0;
         else if (takes_whole_nodes(audit) && text_equal(resource, "cpu"))
             amount = MIN((*class)->cpus, audit->standing->partition->max_cpus_per_node);
-        else if (takes_whole_nodes(audit) && text_equal(resource, "gres/gpu"))
-            amount = class_gres_count(*class, "gpu", NULL);
+        else if (takes_whole_nodes(audit) && (type || text_equal(resource, "gres/gpu")))
+            amount = class_gres_count(*class, "gpu", type);
         least = MIN(least, amount);
     }
     return least;
@@ -132,7 +131,9 @@ static struct fault check_minimum(const struct audit *audit, const struct limit 
 static struct fault check_time(const struct audit *audit, const struct limit *limit)
 {
     const struct qos *qos = audit->standing->qos;
-    const uint64_t minutes = policy_minutes(audit->standing, audit->demand);
+    /* --time-min gets a job past a partition's limit, but not past these. */
+    const struct setting *time = settings_find(audit->demand->options, OPT_TIME);
+    const uint64_t minutes = time ? time->number : policy_minutes(audit->standing, audit->demand);
     const uint64_t amount =
         limit->resource ? asked(audit->demand, limit->resource, audit->room->nodes) : 1;
 
@@ -140,7 +141,7 @@ static struct fault check_time(const struct audit *audit, const struct limit *li
         return (struct fault){0};
     const char *most = units_duration(limit->value / amount);
     return fault_overtime(
-        kinds[limit->kind].rule, audit->demand, minutes, limit->value / amount,
+        kinds[limit->kind].rule, audit->demand, OPT_TIME, minutes, limit->value / amount,
         allows(limit, limit->resource
                           ? text_format("%s with %s", most, fault_amount(limit->resource, amount))
                           : most));

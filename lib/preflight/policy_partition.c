@@ -79,7 +79,9 @@ static struct fault check_time(const struct standing *standing, const struct dem
 
     if (minutes <= partition->max_time || (standing->qos && standing->qos->lifts_max_time))
         return (struct fault){0};
-    return fault_overtime("partition-time", demand, minutes, partition->max_time,
+    const enum option_id id =
+        settings_have(demand->options, OPT_TIME_MIN) ? OPT_TIME_MIN : OPT_TIME;
+    return fault_overtime("partition-time", demand, id, minutes, partition->max_time,
                           allows(partition, units_duration(partition->max_time), "MaxTime"));
 }
 
@@ -90,15 +92,46 @@ static struct fault with_nodes(struct fault fault, const char *value)
     return fault;
 }
 
+/* Slurm raises a job to the lowest MinNodes of its partitions, and no further. */
+static uint64_t starting_nodes(const struct standing *standing, const struct demand *demand)
+{
+    const struct partition_list partitions =
+        snapshot_partitions(standing->snapshot, settings_value(demand->options, OPT_PARTITION));
+    uint64_t lowest = NO_LIMIT;
+
+    ARRAY_EACH(partition, &partitions)
+        lowest = *partition ? MIN(lowest, (*partition)->min_nodes) : lowest;
+    if (demand->states_nodes && demand->most_nodes < lowest)
+        return demand->most_nodes;
+    return MAX(demand->least_nodes, lowest);
+}
+
+static struct fault check_min_nodes(const struct standing *standing, const struct demand *demand)
+{
+    const struct partition *partition = standing->partition;
+    const struct settings *options = demand->options;
+    const uint64_t nodes = starting_nodes(standing, demand);
+
+    if (nodes >= partition->min_nodes || (standing->qos && standing->qos->lifts_min_nodes) ||
+        settings_have(options, OPT_NODELIST) || settings_have(options, OPT_NODEFILE))
+        return (struct fault){0};
+    const char *least = text_format("%" PRIu64, partition->min_nodes);
+    return with_nodes(
+        fault_make("partition-nodes", settings_find(options, OPT_NODES), "the job asks for %s%s",
+                   units_plural(nodes, "node"),
+                   allows(partition, text_format("no fewer than %s", least), "MinNodes")),
+        least);
+}
+
 static struct fault check_nodes(const struct standing *standing, const struct demand *demand,
                                 const struct room *room)
 {
     const struct partition *partition = standing->partition;
     const struct setting *nodes = settings_find(demand->options, OPT_NODES);
-    const uint64_t most =
-        standing->qos && standing->qos->lifts_max_nodes ? NO_LIMIT : partition->max_nodes;
-    const uint64_t least =
-        standing->qos && standing->qos->lifts_min_nodes ? 0 : partition->min_nodes;
+    /* A QoS lifts the limit only for nodes that the job states, not for those that Slurm adds. */
+    const bool is_lifted = standing->qos && standing->qos->lifts_max_nodes &&
+                           (demand->states_nodes || room->nodes == demand->least_nodes);
+    const uint64_t most = is_lifted ? NO_LIMIT : partition->max_nodes;
     const char *too_many = allows(partition, units_plural(most, "node"), "MaxNodes");
 
     if (room->nodes > most)
@@ -114,14 +147,7 @@ static struct fault check_nodes(const struct standing *standing, const struct de
                                      units_plural(demand->most_nodes, "node"), too_many),
                           text_format("%" PRIu64 "-%" PRIu64, demand->least_nodes, most));
     }
-    if (demand->states_nodes && demand->most_nodes < least) {
-        return with_nodes(
-            fault_make("partition-nodes", nodes, "the job asks for %s%s",
-                       units_plural(demand->most_nodes, "node"),
-                       allows(partition, text_format("no fewer than %" PRIu64, least), "MinNodes")),
-            text_format("%" PRIu64, least));
-    }
-    return (struct fault){0};
+    return check_min_nodes(standing, demand);
 }
 
 static struct fault check_size(const struct standing *standing, const struct demand *demand)

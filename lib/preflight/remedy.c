@@ -69,15 +69,6 @@ static bool try_qoses(const struct snapshot *snapshot, const struct partition *p
     return false;
 }
 
-static bool has_cards(const struct snapshot *snapshot, const struct partition *partition)
-{
-    ARRAY_EACH(class, &snapshot->classes) {
-        if (class_gres_count(class, "gpu", NULL) && strv_has(&class->partitions, partition->name))
-            return true;
-    }
-    return false;
-}
-
 /* 0 for the job's own partition, and more the worse a move would be. */
 static unsigned drawback(const struct snapshot *snapshot, const struct partition *partition,
                          const struct settings *options)
@@ -86,8 +77,15 @@ static unsigned drawback(const struct snapshot *snapshot, const struct partition
 
     if (partition == snapshot_partition(snapshot, settings_value(options, OPT_PARTITION)))
         return 0;
-    return 1U + (!counts.request && has_cards(snapshot, partition)) +
+    return 1U + (!counts.request && snapshot_has_cards(snapshot, partition)) +
            2U * partition->is_whole_node + 4U * partition->is_preemptible;
+}
+
+/* A MinNodes would make it another job. */
+static bool is_open_to(const struct partition *partition, const struct settings *options)
+{
+    return !partition->is_hidden && !partition->is_stopped &&
+           partition->min_nodes <= demand_read(options).least_nodes;
 }
 
 /* The same job in another partition, or under another QoS. */
@@ -100,7 +98,7 @@ static bool move(const struct snapshot *snapshot, struct variant *variant)
         const unsigned cost = drawback(snapshot, partition, &start.options);
         struct variant moved = cost ? with(start, OPT_PARTITION, partition->name) : start;
 
-        if (cost < least && (!cost || (!partition->is_hidden && !partition->is_stopped)) &&
+        if (cost < least && (!cost || is_open_to(partition, &start.options)) &&
             try_qoses(snapshot, partition, &moved)) {
             least = cost;
             *variant = moved;

@@ -174,6 +174,44 @@ static bool keep_enough(struct search *search, const char *resource, uint64_t as
                                          fault_amount(resource, most))));
 }
 
+/* Whether a job can have the node to itself, as 1 or 0. */
+static uint64_t whole_of(const struct search *search, const struct node_class *class)
+{
+    return class->cpus <= search->partition->max_cpus_per_node;
+}
+
+static bool keep_whole_nodes(struct search *search)
+{
+    const struct setting *exclusive = settings_find(search->demand->options, OPT_EXCLUSIVE);
+
+    return !search->demand->is_exclusive || keep_enough(search, "node", 1, whole_of) ||
+           fail(search, fault_make("node-size", exclusive,
+                                   "the job asks for whole nodes, and the partition %s gives out "
+                                   "%s of each at most (MaxCPUsPerNode)",
+                                   search->partition->name,
+                                   fault_amount("cpu", search->partition->max_cpus_per_node)));
+}
+
+/* A job that has a node to itself gets --mem-per-cpu for every core of it. */
+static uint64_t ram_per_cpu_of(const struct search *search, const struct node_class *class)
+{
+    return per(class->ram, cpus_of(search, class));
+}
+
+static bool keep_ram_per_cpu(struct search *search)
+{
+    const struct setting *setting = settings_find(search->demand->options, OPT_MEM_PER_CPU);
+
+    if (!setting || !(search->demand->is_exclusive || search->partition->is_whole_node) ||
+        keep_enough(search, "mem", setting->number, ram_per_cpu_of))
+        return true;
+    search->room.fault.diag.text =
+        text_format("the job takes whole nodes, and no suitable one of the partition %s has %s of "
+                    "host RAM for each of its cores",
+                    search->partition->name, units_size(setting->number));
+    return false;
+}
+
 static bool keep_large_nodes(struct search *search)
 {
     const struct demand *demand = search->demand;
@@ -184,7 +222,8 @@ static bool keep_large_nodes(struct search *search)
             return false;
     }
     return keep_enough(search, "cpu", demand_cpus_on_node(demand), cpus_of) &&
-           keep_enough(search, "mem", demand_ram_on_node(demand), ram_of);
+           keep_enough(search, "mem", demand_ram_on_node(demand), ram_of) &&
+           keep_ram_per_cpu(search);
 }
 
 struct supply {
@@ -269,7 +308,7 @@ struct room room_find(const struct snapshot *snapshot, const struct partition *p
     if (!search.room.classes.count)
         fail(&search, fault_make("no-such-node", settings_find(demand->options, OPT_PARTITION),
                                  "the partition %s has no nodes", partition->name));
-    else if (keep_features(&search) && keep_large_nodes(&search))
+    else if (keep_features(&search) && keep_whole_nodes(&search) && keep_large_nodes(&search))
         has_enough_nodes(&search);
     return search.room;
 }

@@ -5,7 +5,6 @@
 
 #include "site/ini_reader.h"
 #include "util/file.h"
-#include "util/places.h"
 #include "util/units.h"
 
 enum {
@@ -69,9 +68,8 @@ static bool read_line(void *data, const struct ini_line *line)
     return true;
 }
 
-bool catalogue_load(struct catalogue *catalogue, struct diag *error)
+bool catalogue_load(const char *path, struct catalogue *catalogue, struct diag *error)
 {
-    const char *path = places_data("gpus.ini");
     struct loader loader = {catalogue, .model = NULL};
     struct strbuf text = {0};
 

@@ -24,8 +24,7 @@ struct catalogue {
     struct strv filler;
 };
 
-/* Reads the shipped file. */
-bool catalogue_load(struct catalogue *catalogue, struct diag *error);
+bool catalogue_load(const char *path, struct catalogue *catalogue, struct diag *error);
 
 /* Fills in what each of the class's cards is, from its type or else from the nodes' features. */
 void catalogue_identify(const struct catalogue *catalogue, struct node_class *class);

@@ -2,12 +2,14 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/param.h>
 
 #include "cluster/cards.h"
 #include "cluster/standing.h"
+#include "util/places.h"
 #include "util/strbuf.h"
 #include "util/units.h"
 
@@ -93,25 +95,66 @@ static struct share fair_share(const struct card_pool *pool)
     return least;
 }
 
+/* The file that is laid over the draft, or that the draft is saved as. */
+static const char *own_file(const struct snapshot *snapshot)
+{
+    const char *folder = places_config();
+    const char *home = getenv("HOME");
+    const char *in_home = folder && home ? text_after(folder, text_format("%s/", home)) : NULL;
+    const char *file = text_format("%s.ini", draft_site_name(snapshot));
+
+    if (in_home && is_plain(in_home))
+        return text_format("~/%s/%s", in_home, file);
+    return folder && is_plain(folder) ? text_format("%s/%s", folder, file)
+                                      : text_format("your own %s", file);
+}
+
 static void add_size_note(struct draft *draft, const struct card_pool *pool)
 {
     const struct live_gres *gres = pool->gres;
-    const char *cure = text_format("~/.config/gsub/%s.ini", draft_site_name(draft->snapshot));
 
-    if (!gres->memory) {
-        add_text(draft, "note", "the cluster does not say how much memory this card has.");
-        add_text(draft, "note",
-                 text_format("To tell gsub, put the lines '[gpu %s]' and 'memory = SIZE' in %s",
-                             pool->name, cure));
-    } else if (gres->memory < gres->most_memory) {
+    if (gres->memory && gres->memory == gres->most_memory)
+        return;
+    if (gres->memory) {
         add_text(draft, "assumed", "memory");
+        add_text(
+            draft, "note",
+            text_format("%s comes with %s or %s, and counts as the smaller unless you say which:",
+                        gres->label, units_size(gres->memory), units_size(gres->most_memory)));
+    } else {
         add_text(draft, "note",
-                 text_format("%s counts as %s, though some have %s.", gres->label,
-                             units_size(gres->memory), units_size(gres->most_memory)));
-        add_text(draft, "note",
-                 text_format("If these do, put the lines '[gpu %s]' and 'memory = %s' in %s",
-                             pool->name, units_size(gres->most_memory), cure));
+                 text_format("%s meets no --gpu-mem unless you give its size:", pool->name));
     }
+    add_text(draft, "note",
+             text_format("put the lines '[gpu %s]' and 'memory = %s' in", pool->name,
+                         gres->memory ? units_size(gres->most_memory) : "SIZE"));
+    add_text(draft, "note", own_file(draft->snapshot));
+}
+
+/* The feature that selects the card: the one that its size rests on, if any. */
+static const char *selector(const struct live_gres *gres)
+{
+    return gres->size_feature ? gres->size_feature : gres->feature;
+}
+
+/* After its own come those of other cards that its nodes have, or a job for them might land here.
+ */
+static void add_features(struct draft *draft, const struct card_pool *pool)
+{
+    struct strv features = {0};
+
+    if (selector(pool->gres))
+        strv_add(&features, selector(pool->gres));
+    ARRAY_EACH(other, &draft->pools) {
+        const char *feature = selector((*other)->gres);
+
+        ARRAY_EACH(home, &pool->homes) {
+            if (feature && strv_has(&home->class->features, feature))
+                strv_add_once(&features, feature);
+        }
+    }
+    ARRAY_EACH(feature, &features)
+        add_text(draft, "feature", *feature);
 }
 
 static void add_card(struct draft *draft, const struct card_pool *pool)
@@ -129,8 +172,7 @@ static void add_card(struct draft *draft, const struct card_pool *pool)
     add_text(draft, "label", gres->label);
     add_size(draft, "memory", gres->memory);
     add_text(draft, "type", gres->type);
-    add_text(draft, "feature", gres->feature);
-    add_text(draft, "feature", gres->size_feature);
+    add_features(draft, pool);
     add_text(draft, "kind", gres->is_slice ? "slice" : NULL);
     add_count(draft, "per-node", per_node);
     add_count(draft, "node-cpus", node.cpus);
@@ -161,31 +203,19 @@ static const char *card_charge(const struct partition *partition, const struct l
     return text_format("%" PRIu64 ".%03" PRIu64, total / 1000, total % 1000);
 }
 
-/* The widest that any of the user's accounts and QoS give, since a job may name any of them. */
+/* The widest, since a job may name any of the user's accounts and QoS. */
 static void add_limits(struct draft *draft, const struct standing *usual)
 {
-    const struct snapshot *snapshot = draft->snapshot;
-    uint64_t minutes = standing_max_time(usual);
-    uint64_t nodes = usual->partition->max_nodes;
+    const struct latitude widest = standing_widest(usual);
+    const uint64_t minutes = widest.minutes;
 
-    ARRAY_EACH(association, &snapshot->associations) {
-        struct standing other =
-            standing_find(snapshot, usual->partition, association->account, NULL);
-        const struct strv choices = standing_qos_choices(&other);
-
-        ARRAY_EACH(name, &choices) {
-            other.qos = snapshot_qos(snapshot, *name);
-            minutes = MAX(minutes, standing_max_time(&other));
-            nodes = other.qos->lifts_max_nodes ? NO_LIMIT : nodes;
-        }
-    }
     if (minutes && minutes < MINUTES_UNLIMITED) {
         add_text(draft, "max-time",
                  minutes % MINUTES_PER_HOUR
                      ? text_format("%" PRIu64 "m", minutes)
                      : text_format("%" PRIu64 "h", minutes / MINUTES_PER_HOUR));
     }
-    add_count(draft, "max-nodes", nodes);
+    add_count(draft, "max-nodes", widest.nodes);
 }
 
 /* A cap on a whole job or node, divided among the most cards that it can cover. */
@@ -330,7 +360,7 @@ static void choose_pools(struct draft *draft)
 
         ARRAY_EACH(standing, &draft->standings)
             is_offered |= cards_in_partition(pool, standing->partition->name);
-        if (!is_plain(gres->type) || !is_plain(gres->feature) || !is_plain(gres->size_feature))
+        if (!is_plain(gres->type) || !is_plain(selector(gres)))
             leave_out(draft, "card", pool->name);
         else if (is_offered)
             ARRAY_PUSH(&draft->pools, pool);
@@ -339,7 +369,6 @@ static void choose_pools(struct draft *draft)
 
 const char *draft_profile(const struct snapshot *snapshot)
 {
-    const char *name = draft_site_name(snapshot);
     struct draft draft = {snapshot, .text = {0}};
     struct standing standing;
 
@@ -356,7 +385,7 @@ const char *draft_profile(const struct snapshot *snapshot)
             ARRAY_PUSH(&draft.standings, standing);
     }
     choose_pools(&draft);
-    strbuf_addf(&draft.text, "\n[site]\nname = %s\n", name);
+    strbuf_add(&draft.text, "\n[site]\n");
     add_text(&draft, "match-cluster", is_plain(snapshot->cluster) ? snapshot->cluster : NULL);
     ARRAY_EACH(pool, &draft.pools)
         add_card(&draft, *pool);

@@ -9,7 +9,7 @@
  * partition whose name a profile would read as more than a name. */
 const char *draft_profile(const struct snapshot *snapshot);
 
-/* The `name` that the draft gives the site. */
+/* The name under which a profile is taken to be for this cluster. */
 const char *draft_site_name(const struct snapshot *snapshot);
 
 #endif

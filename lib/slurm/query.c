@@ -42,6 +42,7 @@ static void add_settings(const slurm_conf_t *conf, struct snapshot *snapshot)
     snapshot->rewrites_jobs = names_plugin(conf->job_submit_plugins);
     /* A federation keeps each cluster's number in the top bits of its job ids. */
     snapshot->is_federated = conf->next_job_id > MAX_JOB_ID;
+    snapshot->preempts_by_qos = conf->preempt_type && text_before(conf->preempt_type, "qos");
     snapshot->enforces_accounts = conf->accounting_storage_enforce & ENFORCE_ASSOCIATIONS;
     snapshot->enforces_limits = conf->accounting_storage_enforce & ENFORCE_LIMITS;
     snapshot->enforces_qos = conf->accounting_storage_enforce & ENFORCE_QOS;
@@ -182,17 +183,15 @@ static bool yields_to_qos(const struct snapshot *snapshot, const struct partitio
 static void add_partitions(const slurm_conf_t *conf, const partition_info_msg_t *all,
                            struct snapshot *snapshot)
 {
-    const char *preemption = conf->preempt_type ? conf->preempt_type : "";
-
     for (uint32_t i = 0; i < all->record_count; i++)
         ARRAY_PUSH(&snapshot->partitions, read_partition(conf, &all->partition_array[i]));
     mark_other_groups(all, snapshot);
     for (uint32_t i = 0; i < all->record_count; i++) {
         struct partition *partition = &snapshot->partitions.items[i];
 
-        if (text_before(preemption, "qos"))
+        if (snapshot->preempts_by_qos)
             partition->is_preemptible = yields_to_qos(snapshot, partition);
-        else if (names_plugin(preemption))
+        else if (names_plugin(conf->preempt_type))
             partition->is_preemptible = yields_to_partition(conf, all, &all->partition_array[i]);
         snapshot->is_partial |= snapshot_hides_nodes(snapshot, partition);
     }

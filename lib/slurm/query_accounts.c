@@ -84,8 +84,7 @@ static bool can_be_preempted(const slurm_conf_t *conf, const struct accounting *
 
         is_prey |= other != qos && may_hold(other->preempt_bitstr, qos->id);
     }
-    return is_prey && query_mode_preempts(mode) && conf->preempt_type &&
-           text_before(conf->preempt_type, "qos");
+    return is_prey && query_mode_preempts(mode);
 }
 
 static struct qos read_qos(const assoc_mgr_info_msg_t *reply, const slurmdb_qos_rec_t *record)
@@ -196,7 +195,7 @@ bool query_add_accounts(const slurm_conf_t *conf, struct snapshot *snapshot)
     const struct records users = read_list(reply->user_list);
     ARRAY_EACH(record, &accounting.qoses) {
         ARRAY_PUSH(&snapshot->qoses, read_qos(reply, *record))->is_preemptible =
-            can_be_preempted(conf, &accounting, *record);
+            snapshot->preempts_by_qos && can_be_preempted(conf, &accounting, *record);
     }
     ARRAY_EACH(record, &accounting.associations) {
         const slurmdb_assoc_rec_t *association = *record;

@@ -1,0 +1,21 @@
+/* What `gsub gpus` prints: each model with its memory, its limits and how many are free. */
+#ifndef GSUB_REPORT_GPUS_H
+#define GSUB_REPORT_GPUS_H
+
+#include "plan/inventory.h"
+
+struct gpus_view {
+    const struct site *site;
+    const struct snapshot *snapshot; /* NULL offline, where nothing is known to be free */
+    const char *account;             /* NULL for the default one */
+    bool is_judged;                  /* the candidates were tried against some intent */
+    struct inventory inventory;      /* see report_gpus_select() */
+};
+
+/* The cards that the site has and offers, smallest first. */
+struct inventory report_gpus_select(const struct candidates *candidates);
+
+const char *report_gpus(const struct gpus_view *view, bool colour);
+const char *report_gpus_json(const struct gpus_view *view, const struct diags *errors);
+
+#endif
