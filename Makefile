@@ -29,7 +29,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all deps demo test install uninstall lint format clean
+.PHONY: all deps demo test bench install uninstall lint format clean
 .DELETE_ON_ERROR:
 
 ifeq ($(firstword $(MAKECMDGOALS)),deps)
@@ -76,6 +76,9 @@ $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libgsub.a
 
 test: all $(UNIT_TESTS)
 	GSUB_BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
+
+bench: all
+	GSUB_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
 
 demo: all
 	@GSUB_BUILD=$(abspath $(BUILD)) bin/gsub-sandbox stanage etc/demo/run

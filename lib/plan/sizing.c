@@ -31,8 +31,8 @@ enum option_id sizing_gpu_option(const struct wish *wish, const struct candidate
     /* It also hides the other cards from each task, which the script may rely on. */
     if (wish->counts.per_task && !site_forbids(wish->site, OPT_GPUS_PER_TASK))
         return OPT_GPUS_PER_TASK;
-    if (usual == OPT_GPUS_PER_TASK &&
-        (wish->task_layout || wish->counts.tasks_per_gpu || shape->gpus_per_node % MAX(shape->tasks_per_node, 1) != 0))
+    if (usual == OPT_GPUS_PER_TASK && (wish->task_layout || wish->counts.tasks_per_gpu ||
+                                       shape->gpus_per_node % MAX(shape->tasks_per_node, 1) != 0))
         return per_node;
     /* A count for the whole job could be split unevenly among its nodes. */
     if (usual == OPT_GPUS && (shape->nodes > 1 || wish->counts.nodes_vary) &&
@@ -184,10 +184,11 @@ static void fill_cores(const struct wish *wish, struct candidate *candidate)
     const uint64_t cores =
         within_node(candidate, KEY_NODE_CPUS, advised->number * shape->gpus_per_node);
     const char *reason = advice(candidate, advised);
-    if (cores <= shape->cpus_per_node && shape->tasks_per_node > 1)
+    if (!shape->tasks_per_node || (cores <= shape->cpus_per_node && shape->tasks_per_node > 1))
         return;
-    if (option == OPT_NTASKS && (wish->counts.tasks || shape->tasks_per_node > 1 ||
-                                 wish->counts.tasks_per_node || wish->counts.per_task || wish->task_layout))
+    if (option == OPT_NTASKS &&
+        (wish->counts.tasks || shape->tasks_per_node > 1 || wish->counts.tasks_per_node ||
+         wish->counts.per_task || wish->task_layout))
         option = OPT_CPUS_PER_TASK;
     if (option == OPT_NTASKS)
         edit_put_number(&candidate->job, option, cores * shape->nodes, reason);
