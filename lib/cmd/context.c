@@ -6,6 +6,7 @@
 
 #include "cmd/elsewhere.h"
 #include "cmd/ui.h"
+#include "lint/lint.h"
 #include "preflight/preflight.h"
 #include "preflight/watch.h"
 #include "site/detect.h"
@@ -197,6 +198,8 @@ bool context_plan_quietly(struct context *context, const struct request *request
         context_look(context, LIVE_FRESH);
         planned = plan_once(context, request, plan);
     }
+    if (planned)
+        lint_submission(plan, context->snapshot, &notes);
     ARRAY_EACH(note, &notes)
         ARRAY_PUSH(&plan->notes, *note);
     return planned;

@@ -9,6 +9,8 @@ const struct verb verb_table[] = {
     {"shell", cmd_shell, "[INTENT] [SRUN OPTIONS] | --job ID",
      "open a terminal in a new or running job"},
     {"gpus", cmd_gpus, "[INTENT] [--json]", "list the cards, their limits and what is free"},
+    {"check", cmd_check, "[--site NAME[,...]|all] [--json|--markdown] [INTENT] [SCRIPT...]",
+     "review scripts without submitting them"},
     {"sites", cmd_sites, "[--json]", "list the site profiles"},
     {"profile", cmd_profile, "show|check|init [NAME|FILE]", "show, check or draft a profile"},
     {"help", cmd_help, "[VERB]", "show help"},

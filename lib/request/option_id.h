@@ -20,6 +20,7 @@ enum option_id {
     OPT_DRY_RUN,
     OPT_PRINT,
     OPT_JSON,
+    OPT_MARKDOWN,
     OPT_EXPLAIN,
     OPT_CONFIRM,
     OPT_FORCE,

@@ -34,6 +34,8 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_PRINT] = {"print", VALUE_CHOICE, .flags = OPTION_GENERAL, .argument = "script|command",
                    .help = "print the rewritten script or an sbatch command; submit nothing"},
     [OPT_JSON] = {"json", VALUE_NONE, .flags = OPTION_GENERAL, .help = "print the result as JSON"},
+    [OPT_MARKDOWN] = {"markdown", VALUE_NONE, .flags = OPTION_GENERAL,
+                      .help = "with gsub check: print the table of sites as Markdown"},
     [OPT_EXPLAIN] = {"explain", VALUE_NONE, .flags = OPTION_GENERAL,
                      .help = "list every candidate and why it lost"},
     [OPT_CONFIRM] = {"confirm", VALUE_NONE, .flags = OPTION_GENERAL, .help = "ask after the diff"},

@@ -1,0 +1,62 @@
+/* Turns what the planner and the profile say of a job into findings. */
+#include <string.h>
+
+#include "lint/lint.h"
+#include "lint/rule.h"
+#include "plan/edit.h"
+#include "plan/spell.h"
+
+static bool is_refused_already(const struct diags *refusals, const struct setting *setting,
+                               const char *reason)
+{
+    ARRAY_EACH(refusal, refusals) {
+        if (refusal->origin.line == setting->origin.line && strstr(refusal->text, reason))
+            return true;
+    }
+    return false;
+}
+
+static void add_forbidden(const struct plan *plan, const struct diags *refusals,
+                          struct diags *findings)
+{
+    const struct layered planned = {.options = plan->options};
+    const char *reason = spell_forbidden(plan->site);
+
+    ARRAY_EACH(setting, &plan->request->written) {
+        if (!setting->id || !site_forbids(plan->site, setting->id) ||
+            is_refused_already(refusals, setting, reason))
+            continue;
+        const struct setting *instead = edit_rival(&planned, setting->id);
+        diags_add(findings, SEVERITY_WARNING, lint_rules[RULE_FORBIDDEN_OPTION].name,
+                  setting->origin, "%s is %s", setting_typed(setting), reason)
+            ->hint = instead && instead->id != setting->id
+                         ? text_format("gsub sends %s instead", setting_word(instead))
+                         : NULL;
+    }
+}
+
+void lint_site(const struct plan *plan, const struct snapshot *snapshot,
+               const struct diags *refusals, struct diags *findings)
+{
+    struct diags remarks = {0};
+
+    plan_review(plan->request, plan->site, snapshot, &remarks);
+    ARRAY_EACH(note, &plan->notes)
+        ARRAY_PUSH(&remarks, *note);
+
+    /* A refusal has the way out, and the review has the name of the rule. */
+    ARRAY_EACH(refusal, refusals) {
+        struct diag named = *refusal;
+
+        ARRAY_EACH(remark, &remarks) {
+            if (text_equal(remark->text, named.text) && remark->rule)
+                named.rule = remark->rule;
+        }
+        lint_adopt(findings, RULE_REFUSED, named);
+    }
+    ARRAY_EACH(remark, &remarks) {
+        if (remark->severity != SEVERITY_NOTE)
+            lint_adopt(findings, RULE_SITE_ADVICE, *remark);
+    }
+    add_forbidden(plan, refusals, findings);
+}
