@@ -11,6 +11,7 @@
 #include "cmd/review.h"
 #include "cmd/standin.h"
 #include "cmd/ui.h"
+#include "history/history.h"
 #include "report/json.h"
 #include "util/quote.h"
 
@@ -114,6 +115,15 @@ static bool succeeded(const struct sent *sent)
     return sent->outcome.kind == OUTCOME_ACCEPTED || sent->outcome.kind == OUTCOME_TESTED;
 }
 
+static void remember(const struct context *context, const struct plan *plan,
+                     const struct outcome *outcome)
+{
+    struct record record = record_of(plan, outcome->job_id);
+
+    record.remote = outcome->cluster;
+    history_save(context->local.cluster, &record);
+}
+
 struct sent deliver_send(struct context *context, const struct plan *plan)
 {
     if (!settings_have(&plan->options, OPT_TEST_ONLY) && !context->local.fault.text) {
@@ -129,6 +139,8 @@ struct sent deliver_send(struct context *context, const struct plan *plan)
     const uint32_t id = sent.outcome.job_id;
     interrupt_says(id ? text_format("job %" PRIu32 " goes on; scancel %" PRIu32 " ends it", id, id)
                       : NULL);
+    if (sent.outcome.kind == OUTCOME_ACCEPTED)
+        remember(context, plan, &sent.outcome);
     if (!succeeded(&sent))
         say_failure(plan, &sent);
     else if (!sent.handed_over && !is_quiet(plan))

@@ -1,0 +1,122 @@
+#include "history/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "report/diff.h"
+#include "request/words.h"
+#include "util/file.h"
+
+/* All that follows the first value goes: a value may hold commas, and text that looks like names.
+ */
+static struct setting withhold(struct setting setting)
+{
+    const char *equals = setting.id == OPT_EXPORT ? strchr(setting.value, '=') : NULL;
+
+    if (equals)
+        setting.value =
+            text_format("%.*s=" RECORD_WITHHELD, (int)(equals - setting.value), setting.value);
+    return setting;
+}
+
+static void add_variables(const struct settings *written, struct strv *variables)
+{
+    ARRAY_EACH(setting, written) {
+        if (setting->origin.layer == LAYER_ENVIRONMENT)
+            strv_add(variables, text_format("%s=%s", setting->origin.source,
+                                            setting->value ? withhold(*setting).value : ""));
+    }
+    /* A variable that turns a flag off leaves no setting behind. */
+    for (enum option_id id = 0; id < OPT_COUNT; id++) {
+        const struct option *option = &option_table[id];
+
+        if (option->type == VALUE_NONE && option->variable && getenv(option->variable) &&
+            !settings_have(written, id))
+            strv_add(variables, text_format("%s=no", option->variable));
+    }
+}
+
+static void add_words(const struct request *request, struct strv *words)
+{
+    unsigned component = 0;
+
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->origin.layer != LAYER_COMMAND)
+            continue;
+        for (; component < setting->component; component++)
+            strv_add(words, ":");
+        const struct setting stored = withhold(*setting);
+        strv_add(words, setting_word(&stored));
+    }
+    for (; component < request->last_component; component++)
+        strv_add(words, ":");
+}
+
+/* The plan's script may have gained a line, which another plan would add again. */
+static struct script written_script(const struct plan *plan)
+{
+    struct script script = plan->request->script;
+    const char *line = script.text;
+
+    for (unsigned i = 0; plan->prologue && i < plan->prologue_line; i++)
+        text_next_line(&line);
+    const char *rest = plan->prologue ? text_after(line, plan->prologue) : NULL;
+    if (rest)
+        script.text = text_format("%.*s%s", (int)(line - script.text), script.text, rest + 1);
+    return script;
+}
+
+struct record record_of(const struct plan *plan, uint32_t job_id)
+{
+    const struct request *request = plan->request;
+    struct record record = {
+        .job_id = job_id,
+        .submitted_at = (uint64_t)time(NULL),
+        .folder = path_current(),
+        .operands = request->operands,
+        .after_dashes = request->after_dashes,
+        .script = written_script(plan),
+        .site = plan->site->name,
+        .workload = settings_value(&request->written, OPT_WORKLOAD),
+        .summary = report_summary(plan),
+        .shape = plan->shape,
+    };
+
+    add_variables(&request->written, &record.variables);
+    add_words(request, &record.words);
+    ARRAY_EACH(setting, &plan->options) {
+        const struct setting stored = withhold(*setting);
+
+        strv_add(&record.sent, setting_word(&stored));
+    }
+    return record;
+}
+
+void record_attach(struct record *record, const char *name, const char *bytes, size_t count)
+{
+    ARRAY_PUSH(&record->attachments, {name, bytes, count});
+}
+
+const struct attachment *record_attachment(const struct record *record, const char *name)
+{
+    ARRAY_EACH(attachment, &record->attachments) {
+        if (text_equal(attachment->name, name))
+            return attachment;
+    }
+    return NULL;
+}
+
+struct settings record_options(const struct record *record)
+{
+    struct settings options = {0};
+    struct diag ignored;
+
+    ARRAY_EACH(word, &record->sent) {
+        struct word_reader reader = {.dialect = DIALECT_SBATCH};
+
+        ARRAY_PUSH(&reader.words, {*word, NOWHERE});
+        words_read_options(&reader, &options, &ignored);
+    }
+    return options;
+}
