@@ -12,34 +12,66 @@
 #include "util/strbuf.h"
 
 /* A job without intent passes the planner unjudged, so the review has the site's refusals. */
-static void plan_on(const struct site *site, const struct request *request,
-                    struct site_answer *answer)
+static void add_refusals(const struct plan *plan, struct diags *errors)
+{
+    struct diags remarks = {0};
+
+    if (!request_has_intent(plan->request))
+        plan_review(plan->request, plan->site, NULL, &remarks);
+    ARRAY_EACH(remark, &remarks) {
+        if (remark->severity == SEVERITY_ERROR)
+            ARRAY_PUSH(errors, *remark);
+    }
+}
+
+/* The request as if it named this site alone, so that a hint's command does. */
+static const struct request *request_for(const struct request *request, const char *site)
+{
+    struct request *narrowed = mem_alloc(1, sizeof(*narrowed));
+
+    *narrowed = *request;
+    settings_remove(&narrowed->written, OPT_SITE);
+    struct setting *named =
+        ARRAY_PUSH(&narrowed->written, {OPT_SITE, option_table[OPT_SITE].name, site,
+                                        .origin = {.layer = LAYER_COMMAND}});
+    strv_add(&named->typed, setting_word(named));
+    return narrowed;
+}
+
+/* False if the context cannot be opened, which has then said why. */
+static bool plan_on(const struct request *request, struct site_answer *answer)
 {
     struct context *context = mem_alloc(1, sizeof(*context));
     struct plan *plan = mem_alloc(1, sizeof(*plan));
-    struct diags remarks = {0};
 
-    *context = (struct context){.site = *site, .site_is_named = true, .planned_site = *site};
-    if (!context_plan_quietly(context, request, plan)) {
-        answer->errors = context->errors;
-        return;
-    }
-    plan_review(request, plan->site, NULL, &remarks);
-    ARRAY_EACH(remark, &remarks) {
-        if (remark->severity == SEVERITY_ERROR)
-            ARRAY_PUSH(&answer->errors, *remark);
-    }
+    request = request_for(request, answer->site);
+    if (!context_open(context, &request->written, REACH_NEVER))
+        return false;
+    context->local.may_add_options = false;
+    context_plan_quietly(context, request, plan);
+    add_refusals(plan, &answer->errors);
+    ARRAY_EACH(error, &context->errors)
+        ARRAY_PUSH(&answer->errors, *error);
     answer->plan = answer->errors.count ? NULL : plan;
+    return true;
 }
 
+static bool refuse(const struct diag *error)
+{
+    ui_say(error);
+    return false;
+}
+
+/* Shows its own errors. */
 static bool ask_sites(const struct request *request, const char *sites,
-                      struct site_answers *answers, struct diag *error)
+                      struct site_answers *answers)
 {
     const bool asks_all = text_equal(sites, "all");
     struct profile_folders folders;
+    struct diag error;
 
-    if (!folders_find(&folders, error))
-        return false;
+    if (!folders_find(&folders, &error))
+        return refuse(&error);
     const struct strv known = folders_names(&folders);
     const struct strv names = asks_all ? known : text_split(sites, ", ");
     ARRAY_EACH(name, &names) {
@@ -47,20 +79,19 @@ static bool ask_sites(const struct request *request, const char *sites,
         struct site site;
         const bool is_sound = profile_load(&folders, *name, NOWHERE, &site, &answer.errors);
 
-        if (!is_sound && !strv_has(&known, *name)) {
-            *error = answer.errors.items[0];
-            return false;
-        }
+        if (!is_sound && !strv_has(&known, *name))
+            return refuse(&answer.errors.items[0]);
         if (asks_all && section_number(site_main(&site), KEY_FAMILY, false))
             continue;
-        if (is_sound)
-            plan_on(&site, request, &answer);
-        else
+        if (!is_sound)
             answer.errors.items[0].text =
                 text_format("its profile is faulty; see gsub profile check %s", *name);
+        else if (!plan_on(request, &answer))
+            return false;
         ARRAY_PUSH(answers, answer);
     }
-    return answers->count || FAIL(error, NOWHERE, "--site %s names no site", sites);
+    diag_set(&error, NOWHERE, "--site %s names no site", sites);
+    return answers->count || refuse(&error);
 }
 
 static const char *as_markdown(const struct site_answers *answers, const struct diags *findings)
@@ -89,12 +120,11 @@ int check_sites(struct request *request, const char *sites, const char *script)
 {
     struct site_answers answers = {0};
     struct diags findings = {0};
-    struct diag error;
 
     if (!check_load(request, script, &findings))
         return ui_fail(&findings.items[0]);
-    if (!ask_sites(request, sites, &answers, &error))
-        return ui_fail(&error);
+    if (!ask_sites(request, sites, &answers))
+        return EXIT_FAILURE;
     lint_request(request, NULL, NULL, &findings);
     findings = lint_sorted(&findings);
 

@@ -5,7 +5,7 @@
 void check_conflicts(struct lint *lint)
 {
     struct layout layout;
-    struct diag why;
+    struct diag why = {0};
 
     /* Intent supplies what is missing, and a list of nodes is counted only by libslurm. */
     if (request_has_intent(lint->request) || lint->in_force[OPT_NODELIST] ||
@@ -14,9 +14,11 @@ void check_conflicts(struct lint *lint)
     enum verdict verdict = layout_tasks(&lint->options, 0, &layout, &why);
     if (verdict == VERDICT_EXACT)
         verdict = layout_cards(&lint->options, &layout, &why);
+    /* Only the fault of a single value comes with a rule's name. */
+    const enum rule_id rule = why.rule ? RULE_SYNTAX : RULE_CONFLICT;
     why.rule = NULL;
     if (verdict == VERDICT_INVALID)
-        lint_adopt(lint->findings, RULE_CONFLICT, why);
+        lint_adopt(lint->findings, rule, why);
     else if (layout.warning)
         lint_report(lint, lint->in_force[OPT_NTASKS]->origin,
                     "ask for fewer nodes or for more tasks", "%s", layout.warning);

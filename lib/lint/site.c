@@ -35,6 +35,20 @@ static void add_forbidden(const struct plan *plan, const struct diags *refusals,
     }
 }
 
+/* That a script seems to be from elsewhere is a guess, and the site's own rule for the line is not.
+ */
+static bool is_outweighed(const struct diag *refusal, const struct site *site,
+                          const struct diags *remarks)
+{
+    ARRAY_EACH(remark, remarks) {
+        if (text_equal(refusal->rule, "foreign-script") && remark->rule &&
+            remark->origin.line == refusal->origin.line &&
+            site_section(site, SECTION_RULE, remark->rule))
+            return true;
+    }
+    return false;
+}
+
 void lint_site(const struct plan *plan, const struct snapshot *snapshot,
                const struct diags *refusals, struct diags *findings)
 {
@@ -52,11 +66,14 @@ void lint_site(const struct plan *plan, const struct snapshot *snapshot,
             if (text_equal(remark->text, named.text) && remark->rule)
                 named.rule = remark->rule;
         }
-        lint_adopt(findings, RULE_REFUSED, named);
+        if (!is_outweighed(refusal, plan->site, &remarks))
+            lint_adopt(findings, RULE_REFUSED, named);
     }
     ARRAY_EACH(remark, &remarks) {
         if (remark->severity != SEVERITY_NOTE)
             lint_adopt(findings, RULE_SITE_ADVICE, *remark);
     }
-    add_forbidden(plan, refusals, findings);
+    /* The spellings of a script that is being moved are the old site's, and all are replaced. */
+    if (!plan->site->from)
+        add_forbidden(plan, refusals, findings);
 }

@@ -89,8 +89,9 @@ void check_export(struct lint *lint, const struct setting *setting)
     }
     /* The values stay out of the message: they may be secrets. */
     if (assigns)
-        lint_report(lint, setting->origin, "begin the list with ALL, to add to your environment",
-                    "--export passes only what it lists, so the job loses your PATH and modules");
+        lint_report(
+            lint, setting->origin, "begin the list with ALL, to add to your environment",
+            "--export passes only what it lists, so the job lacks your current PATH and modules");
 }
 
 /* Another script that this one calls may hold the srun. */

@@ -62,6 +62,7 @@ FAULTS = [
     ("syntax", 2, "'long'", ["#SBATCH --job-name=my long run"]),
     ("syntax", 2, "#GSUB --gpu-mem 30G", ["#SBATCH --gpu-mem 30G"]),
     ("syntax", 2, "features", ["#SBATCH -C a&((b|c))"]),
+    ("syntax", 2, "--nodes", ["#SBATCH -N many"]),
     ("unknown-option", 2, "--partition", ["#SBATCH --patition=gpu"]),
     ("conflict", 3, "together", ["#SBATCH --mem=8G", "#SBATCH --mem-per-cpu=1G"]),
     ("conflict", 2, "GPUs", ["#SBATCH --mem-per-gpu=20G"]),
@@ -248,6 +249,12 @@ class Sites(Checking):
     def test_a_script_without_intent_is_judged_too(self):
         text = self.gsub("check", "--site", "euler,euler-fuge", self.write("e.sh", UNSAFE), status=1).stdout
         self.assertEqual(text.count("cannot: the account public"), 2)
+
+    def test_a_script_from_another_site(self):
+        script = self.script("#SBATCH -p gpu-h100 -q gpu --gres=gpu:1 -t 1:00:00")
+        self.assertIn("cannot", self.gsub("check", "--site", "stanage,sagehen", script, status=1).stdout)
+        self.assertRegex(self.gsub("check", "--site", "stanage,sagehen", "--from", "stanage", script).stdout,
+                         r"sagehen +1 x A100 \(80 GB\)")
 
     def test_all_is_every_site_and_no_family(self):
         self.profile("kin", "[site]\nextends = stanage\nfamily = yes\n")
