@@ -134,14 +134,19 @@ static bool conflict(const struct cards *cards, const struct setting *one,
     return false;
 }
 
+static const struct setting *find_tasks_per_gpu(const struct cards *cards)
+{
+    const struct setting *setting = settings_find(cards->options, OPT_NTASKS_PER_TRES);
+
+    return setting ? setting : settings_find(cards->options, OPT_NTASKS_PER_GPU);
+}
+
 /* --ntasks-per-gpu gives the tasks from the cards, or else the cards from the tasks. */
 static bool apply_tasks_per_gpu(struct cards *cards)
 {
     struct layout *layout = cards->layout;
-    const struct setting *setting = settings_find(cards->options, OPT_NTASKS_PER_TRES);
+    const struct setting *setting = find_tasks_per_gpu(cards);
 
-    if (!setting)
-        setting = settings_find(cards->options, OPT_NTASKS_PER_GPU);
     if (!setting)
         return true;
     if (cards->first) {
@@ -249,11 +254,28 @@ static bool check_companions(const struct cards *cards)
                    ? needs(cards, cards->first, "whole GPUs or shares of one, not both", NULL)
                    : conflict(cards, cards->first, cards->shared,
                               "a job has whole GPUs or shares of one");
-    if (!cards->first && memory && memory->number)
+    if (!cards->first && memory)
         return needs(cards, memory, "a request for GPUs", "add --gpus=1, or use --mem");
     if (!cards->first && cpus && SINCE(2302))
         return needs(cards, cpus, "a request for GPUs", "add --gpus=1, or use --cpus-per-task");
     return true;
+}
+
+/* Slurm passes over a count of zero in some of its checks and not in others. */
+static const struct setting *find_zero(const struct cards *cards)
+{
+    const struct setting *per_task = settings_find(cards->options, OPT_GPUS_PER_TASK);
+    const struct setting *memory = settings_find(cards->options, OPT_MEM_PER_GPU);
+    const struct layout *layout = cards->layout;
+
+    if (SINCE(2311) && per_task && !cards->task.count)
+        return per_task;
+    if (cards->first)
+        return NULL;
+    if (memory && !memory->number)
+        return memory;
+    return layout->tasks && layout->tasks < layout->tasks_per_gpu ? find_tasks_per_gpu(cards)
+                                                                  : NULL;
 }
 
 static void raise_cpus(const struct cards *cards)
@@ -273,7 +295,6 @@ enum verdict layout_cards(const struct settings *options, struct layout *layout,
     struct cards cards = {options, layout, .why = why};
     const struct setting *per_node = settings_find(options, OPT_GPUS_PER_NODE);
     const struct setting *gres = settings_find(options, OPT_GRES);
-    const struct setting *per_task = settings_find(options, OPT_GPUS_PER_TASK);
 
     if (SINCE(2605) && per_node && gres &&
         (text_after(gres->value, "gpu") || strstr(gres->value, ",gpu") ||
@@ -283,9 +304,9 @@ enum verdict layout_cards(const struct settings *options, struct layout *layout,
     const enum verdict verdict = read_shares(&cards);
     if (verdict != VERDICT_EXACT)
         return verdict;
-    /* The series differ on what --gpus-per-task=0 implies. */
-    if (SINCE(2311) && per_task && !cards.task.count)
-        return verdict_unsure(per_task, why);
+    const struct setting *zero = find_zero(&cards);
+    if (zero)
+        return verdict_unsure(zero, why);
     if (!apply_tasks_per_gpu(&cards) || !check_companions(&cards) || !fit_nodes(&cards) ||
         !fit_sockets(&cards) || !fit_tasks(&cards) || !fit_job(&cards))
         return VERDICT_INVALID;

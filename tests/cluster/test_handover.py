@@ -1,0 +1,162 @@
+"""When gsub gives a job to the site's sbatch, and what that sbatch is given."""
+
+import json
+import os
+import subprocess
+
+from delivery import CLUSTER, DeliveryTest
+from harness import GSUB
+
+FILTER = """
+function slurm_cli_setup_defaults(options, early) return slurm.SUCCESS end
+function slurm_cli_post_submit(offset, job, step) return slurm.SUCCESS end
+function slurm_cli_pre_submit(options, offset)
+    if options["comment"] ~= "approved" then
+        slurm.log_error("this site wants approval")
+        return slurm.ERROR
+    end
+    return slurm.SUCCESS
+end
+"""
+
+SPANK = """
+#include <stddef.h>
+#include <stdint.h>
+#include <slurm/slurm.h>
+#include <slurm/spank.h>
+SPANK_PLUGIN(image, 1)
+static int take(int id, const char *value, int remote) { return 0; }
+static struct spank_option option = {"image", "NAME", "an image", 1, 0, take};
+int slurm_spank_init(spank_t spank, int count, char **words) { return spank_option_register(spank, &option); }
+"""
+
+
+class CliFilter(DeliveryTest):
+    definition = {"slurm.conf": CLUSTER, "cli_filter.lua": FILTER}
+
+    def test_what_the_filter_refuses_is_refused(self):
+        self.assertIn("wants approval", self.refused(self.script()))
+        self.finish(self.submit("--comment=approved", "job.sh"))
+
+    def test_no_user_can_waive_it(self):
+        self.assertIn("wants approval", self.refused("--force", "--backend=auto", self.script()))
+        self.use_profile("backend = libslurm")
+        self.assertIn("/etc/gsub", self.refused("--force", "job.sh"))
+
+
+class Routes(DeliveryTest):
+    def test_libslurm_unless_asked_otherwise(self):
+        self.assertEqual(self.sender("-H", self.script()), "gsub")
+        self.assertEqual(self.sender("--backend", "sbatch", "-H", "job.sh"), "sbatch")
+        self.use_profile("backend = sbatch")
+        self.assertEqual(self.sender("-H", "job.sh"), "sbatch")
+
+    def test_a_filter_that_only_this_host_has(self):
+        folder = self.client_conf("include site-%c.conf")
+        cluster = self.slurm("scontrol", "show", "config").split("ClusterName")[1].split()[1]
+        self.write(folder / f"site-{cluster}.conf", "#CliFilterPlugins=user_defaults\n")
+        self.assertEqual(self.sender("-H", self.script()), "gsub")
+        self.write(folder / f"site-{cluster}.conf", "clifilterplugins = user_defaults\n")
+        self.assertEqual(self.sender("-H", "job.sh"), "sbatch")
+
+    def test_a_spank_plugin_and_its_option(self):
+        folder = self.client_conf()
+        prefix = os.environ.get("SLURM_PREFIX", "/usr")
+        subprocess.run(["cc", "-shared", "-fPIC", f"-I{prefix}/include", "-xc", "-", "-o", folder / "image.so"],
+                       input=SPANK, text=True, check=True)
+        self.write(folder / "plugstack.conf", f"# required nothing.so\ninclude {folder}/stack.d/*.conf\n")
+        self.assertEqual(self.sender("-H", self.script()), "gsub")
+        self.assertIn("unknown option", self.refused("--image=x", "job.sh"))
+        self.write(folder / "stack.d/image.conf", f"required {folder}/image.so\n")
+        self.assertEqual(self.sender("-H", "job.sh"), "sbatch")
+        for words, line in ((["--image", "a b"], ""), (["--hours=1"], "#SBATCH --image 'a b' -t 4h")):
+            job = self.submit(*words, self.script(line, "env"))
+            self.assertRegex(self.log(job), "SPANK_OPTION_image_image=a b\n")
+
+    def test_a_module_that_is_missing_or_broken(self):
+        gsub = self.copy_of_gsub()
+        self.assertEqual(self.sender("-H", self.script(), program=gsub), "gsub")
+        gsub.with_name("slurm.so").write_text("no library")
+        self.assertEqual(self.sender("-H", "job.sh", program=gsub), "sbatch")
+        gsub.with_name("slurm.so").unlink()
+        self.assertEqual(self.sender("-H", "job.sh", program=gsub), "sbatch")
+
+    def test_an_sbatch_of_another_series(self):
+        source = ('#include <stdio.h>\n#include <string.h>\nint main(int count, char **words) {'
+                  'puts(strcmp(words[1], "--version") ? "Submitted batch job 999999" : "libslurm 99.05.1"); }')
+        subprocess.run(["cc", "-xc", "-", "-o", self.first_on_path("sbatch", "")], input=source, text=True, check=True)
+        self.assertEqual(self.submit("-H", self.script()), 999999)
+
+    def test_no_sbatch(self):
+        self.env["PATH"] = str(self.work)
+        self.submit("-H", self.script())
+        self.assertRegex(self.refused("--cpu-freq=high", "job.sh"), "--cpu-freq=high.* no sbatch")
+
+    def test_a_heterogeneous_job(self):
+        for words, lines in ((["--mem=100", ":", "--mem=20", "-n2"], []),
+                             ([], ["#SBATCH --mem=100", "#SBATCH hetjob", "#SBATCH --mem=20 -n2"])):
+            job = self.submit("-H", *words, self.script(*lines, "true"))
+            self.assertEqual(self.job(f"{job}+0")["MinMemoryNode"], "100M")
+            self.assertEqual((self.job(job + 1)["MinMemoryNode"], self.job(job + 1)["NumTasks"]), ("20M", "2"))
+        self.assertIn("#GSUB", self.refused("-n1", ":", "-n1", self.script("#GSUB --mem=1G")))
+
+
+class Wrapper(DeliveryTest):
+    def setUp(self):
+        super().setUp()
+        self.env["TMPDIR"] = self.temporary / "copies"
+        self.env["TMPDIR"].mkdir()
+        self.addCleanup(lambda: self.assertEqual(os.listdir(self.temporary / "copies"), []))
+
+    def wrap(self, before=""):
+        self.first_on_path("sbatch", f'printf "%s\\n" "$@" >words\n{before}\nexec {self.real("sbatch")} "$@"')
+
+    def test_it_gets_the_users_own_words_and_file(self):
+        self.wrap()
+        self.submit("--force", "-H", "--part", "main", "-Jx", f"./{self.script('#SBATCH -t 5')}", "a b")
+        self.assertEqual((self.work / "words").read_text().splitlines(),
+                         ["-H", "--part", "main", "-Jx", "./job.sh", "a b"])
+
+    def test_a_changed_plan_runs_with_its_name_arguments_and_lines(self):
+        self.wrap()
+        self.use_profile()
+        text = b'#!/bin/bash\r\n#SBATCH --gpus-per-node=2 --comment=kept\r\n#SBATCH -t 9\r\necho "$1 $LINENO"\r\n'
+        self.write("train.sh", text)
+        job = self.submit("--workload=train", "--gpus=1", "train.sh", "a  b", env={"SBATCH_GPUS": 2})
+        self.assertEqual(self.log(job), "a  b 4\n")
+        fields = self.job(job)
+        self.assertEqual([fields.get(name) for name in ("JobName", "Comment", "TimeLimit", "TresPerJob")],
+                         ["train.sh", "kept", "00:09:00", None])
+        self.assertRegex(fields["TresPerNode"], r"^gres/gpu(:a100)?:1$")
+        self.assertEqual((self.work / "train.sh").read_bytes(), text)
+
+    def test_a_script_from_a_pipe(self):
+        self.wrap()
+        self.assertEqual(self.log(self.submit("/dev/stdin", "x", stdin="#!/bin/sh\necho $1\n")), "x\n")
+
+    def test_its_refusal_and_status_are_passed_on(self):
+        self.wrap("echo 'no jobs today' >&2; exit 3")
+        self.assertEqual(self.refused("-Q", self.script("#SBATCH -t 4h"), status=3).count("no jobs today"), 1)
+
+    def test_its_own_output_does_not_hide_the_job(self):
+        self.wrap("echo 2024; echo Welcome")
+        self.assertEqual([json.loads(self.gsub("--json", "-H", self.script()).stdout)["job_id"]], self.queue())
+
+    def test_one_that_calls_gsub_does_not_go_round_for_ever(self):
+        self.first_on_path("sbatch", f'exec {GSUB} "$@"')
+        self.assertEqual([self.sbatch("-H", self.script())], self.queue())
+
+
+class UnderSbatchsName(DeliveryTest):
+    def setUp(self):
+        super().setUp()
+        self.first_on_path("sbatch")
+
+    def test_it_has_no_verbs(self):
+        self.assertEqual(self.log(self.sbatch(self.script("echo script", name="run"))), "script\n")
+
+    def test_it_never_finds_itself(self):
+        (self.temporary / "other").mkdir()
+        (self.temporary / "other/sbatch").symlink_to(self.copy_of_gsub())
+        self.env["PATH"] = f"{self.temporary}/other:{self.env['PATH']}"
+        self.assertEqual([self.sbatch("-H", "--cpu-freq=high", self.script())], self.queue())
