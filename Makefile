@@ -29,7 +29,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all deps demo test bench install uninstall lint format clean
+.PHONY: all deps demo test test-newer bench install uninstall lint format clean
 .DELETE_ON_ERROR:
 
 ifeq ($(firstword $(MAKECMDGOALS)),deps)
@@ -79,6 +79,9 @@ test: all $(UNIT_TESTS)
 
 bench: all
 	GSUB_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
+
+test-newer:
+	.ci/newer $(TESTS)
 
 demo: all
 	@GSUB_BUILD=$(abspath $(BUILD)) bin/gsub-sandbox stanage etc/demo/run

@@ -15,6 +15,28 @@ static bool is_passed_on(const struct request *request, const struct setting *se
            (setting->id != OPT_QUIET || request->dialect == DIALECT_SRUN);
 }
 
+/* A variable that sbatch would overrule by itself stays, as the job may want it. */
+static bool may_stay(const struct plan *plan, const struct setting *setting)
+{
+    static const enum option_id memory[] = {OPT_MEM, OPT_MEM_PER_CPU, OPT_MEM_PER_GPU};
+    bool is_memory = false;
+    bool memory_is_given = false;
+
+    if (plan_tolerates(plan, setting))
+        return true;
+    if (setting->origin.layer != LAYER_ENVIRONMENT || setting->repaired)
+        return false;
+    if (setting->id == OPT_CPUS_PER_GPU)
+        return SINCE(2311) && module_is_built() && settings_have(&plan->options, OPT_CPUS_PER_TASK);
+    for (size_t i = 0; i < COUNT_OF(memory); i++) {
+        const struct setting *planned = settings_find(&plan->options, memory[i]);
+
+        is_memory |= setting->id == memory[i];
+        memory_is_given |= planned && planned->origin.layer != LAYER_ENVIRONMENT;
+    }
+    return is_memory && memory_is_given;
+}
+
 static void add_words(struct strv *words, const struct setting *setting)
 {
     const bool as_typed = setting->typed.count && !setting->repaired && !setting->reason;
@@ -50,7 +72,7 @@ static bool is_unchanged(const struct plan *plan)
             return false;
     }
     ARRAY_EACH(setting, &plan->request->written) {
-        if (!plan_tolerates(plan, setting))
+        if (!may_stay(plan, setting))
             return false;
     }
     return true;
@@ -65,7 +87,7 @@ static bool is_disabled(const struct plan *plan, unsigned line)
     ARRAY_EACH(setting, &plan->request->written) {
         if (setting->origin.layer != LAYER_SBATCH)
             continue;
-        const bool must_go = !plan_tolerates(plan, setting);
+        const bool must_go = !may_stay(plan, setting);
         if (must_go && setting->origin.line == line)
             return true;
         any_must_go |= must_go;
@@ -122,7 +144,7 @@ struct restated restate_plan(const struct plan *plan)
             add_words(&restated.options, setting);
     }
     ARRAY_EACH(setting, &request->written) {
-        if (setting->origin.layer == LAYER_ENVIRONMENT && !plan_tolerates(plan, setting))
+        if (setting->origin.layer == LAYER_ENVIRONMENT && !may_stay(plan, setting))
             strv_add(&restated.unset, setting->origin.source);
     }
     if (restated.script)

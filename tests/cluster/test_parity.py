@@ -144,6 +144,7 @@ THROUGH_SBATCH = r"""
 --delay-boot=5
 --switches=1@10
 SBATCH_REQ_SWITCH=2
+SBATCH_MEM_PER_CPU=10 --cpu-freq=high | --mem=1G
 -S 1
 --thread-spec=2
 --gpu-freq=high -G1

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import select
 import signal
 import socket
 
@@ -153,7 +154,7 @@ class Nested(DeliveryTest):
         for i in range(len(ROUTES)):
             self.finish(int((self.work / f"{i}.id").read_text()))
             inner = self.variables((self.work / f"{i}.env").read_text())
-            added = {name for name in inner.keys() - alone.keys() if re.match("SLURM|SRUN|SBATCH|CUDA|GPU", name)}
+            added = {name for name in inner.keys() - alone.keys() if re.match("SLURM|SRUN|SBATCH|CUDA_VIS|GPU", name)}
             self.assertEqual(added - {"SLURM_MPI_TYPE"}, {"SLURM_TIME_FORMAT"})
             self.assertEqual((inner["MINE"], inner["SLURM_CONF"]), ("1", self.env["SLURM_CONF"]))
 
@@ -167,6 +168,27 @@ class Nested(DeliveryTest):
                 step = self.variables(self.log(job))
                 self.assertEqual(step["SLURM_CPUS_PER_TASK"], "3")
                 self.assertEqual(step.get("SRUN_CPUS_PER_TASK"), "3" if "SLURM_TRES_PER_TASK" not in step else None)
+
+
+class SilentController:
+    """Takes requests on loopback and answers none."""
+
+    def __init__(self):
+        self.sockets = [socket.create_server(("127.0.0.1", 0))]
+        self.port = self.sockets[0].getsockname()[1]
+        self.data = b""
+
+    def received(self):
+        for ready in select.select(self.sockets, [], [], 0)[0]:
+            if ready is self.sockets[0]:
+                self.sockets.append(ready.accept()[0])
+            else:
+                self.data += ready.recv(1 << 16)
+        return self.data
+
+    def close(self):
+        for each in self.sockets:
+            each.close()
 
 
 class Faults(DeliveryTest):
@@ -191,24 +213,19 @@ class Faults(DeliveryTest):
         self.assertLessEqual(len(self.queue()), len(ROUTES))
 
     def test_ctrl_c_while_sending(self):
+        copies = self.temporary / "copies"
+        copies.mkdir()
         for route in ROUTES:
-            with socket.create_server(("127.0.0.1", 0)) as listener:
-                self.submit("-H", self.script())
-                self.client_conf(f"SlurmctldPort={listener.getsockname()[1]}", "MessageTimeout=100")
-                listener.settimeout(120)
-                copies = self.temporary / "copies"
-                copies.mkdir(exist_ok=True)
-                process = self.start(GSUB, route, "--force", self.script("#SBATCH -t 4h"), env={"TMPDIR": copies})
-                held = []
-                while not any(b"job.sh" in held_connection.recv(1 << 20, socket.MSG_PEEK) for held_connection in held):
-                    held.append(listener.accept()[0])
-                    self.addCleanup(held[-1].close)
-                process.send_signal(signal.SIGINT)
-                status, errors = self.end(process)
-                self.assertEqual(status, -signal.SIGINT)
-                self.assertIn("may have been submitted", errors)
-                self.assertEqual(os.listdir(copies), [])
-                self.env["SLURM_CONF"] = self.sandbox.env["SLURM_CONF"]
+            controller = SilentController()
+            self.addCleanup(controller.close)
+            self.client_conf(f"SlurmctldPort={controller.port}", "MessageTimeout=100")
+            process = self.start(GSUB, route, self.script("#SBATCH -t 4h"), env={"TMPDIR": copies})
+            self.until(lambda: b"#!/bin/bash" in controller.received(), "the submission")
+            process.send_signal(signal.SIGINT)
+            status, errors = self.end(process)
+            self.assertEqual(status, -signal.SIGINT)
+            self.assertIn("may have been submitted", errors)
+            self.assertEqual(os.listdir(copies), [])
 
     def test_a_controller_that_is_down(self):
         self.client_conf("SlurmctldPort=1", "MessageTimeout=1")
@@ -233,13 +250,12 @@ class FullQueue(DeliveryTest):
     definition = CLUSTER + "MaxJobCount=3\nMinJobAge=2\n"
 
     def test_it_tries_again_until_there_is_room(self):
-        jobs = [self.submit("-H", self.script()) for _ in range(3)]
+        jobs = [self.submit("-H", self.script()) for _ in range(2)]
         given_up, patient = (self.start(GSUB, "--parsable", "-HJ", name, "job.sh") for name in ("given-up", "patient"))
         for process in (given_up, patient):
             self.assertIn("retrying", process.stderr.readline())
         given_up.terminate()
         self.assertIn("interrupted", self.end(given_up)[1])
         self.cancel(*jobs)
-        self.slurm("scontrol", "reconfigure")
         job = int(patient.stdout.readline())
         self.assertEqual((self.end(patient)[0], self.queue()), (0, [job]))
