@@ -2,6 +2,7 @@
 
 #include "preflight/names.h"
 #include "preflight/policy.h"
+#include "request/layout.h"
 #include "request/series.h"
 
 /* Added to a fault's progress: a place whose nodes suit the job is a nearer miss than any other. */
@@ -93,9 +94,16 @@ struct fault placement_obstacle(const struct snapshot *snapshot, const struct se
 {
     const struct demand demand = demand_read(options);
     const struct faults rejected = names_check(snapshot, &demand);
+    struct layout layout;
+    struct diag conflict;
 
     if (rejected.count)
         return rejected.items[0];
+    enum verdict verdict = layout_tasks(options, 0, &layout, &conflict);
+    if (verdict == VERDICT_EXACT)
+        verdict = layout_cards(options, &layout, &conflict);
+    if (verdict == VERDICT_INVALID)
+        return (struct fault){.diag = conflict};
     const struct placement placement = placement_try(snapshot, &demand);
     return placement.may_run ? (struct fault){0} : placement.faults.items[0];
 }

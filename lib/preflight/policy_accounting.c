@@ -80,6 +80,13 @@ static uint64_t asked(const struct demand *demand, const char *resource, uint64_
     return text_equal(resource, "node") ? nodes : 0;
 }
 
+static uint64_t most_nodes(const struct audit *audit)
+{
+    const uint64_t allowed = standing_most(audit->standing, "node");
+
+    return MAX(MIN(audit->demand->most_nodes, allowed), 1);
+}
+
 static struct fault check_amount(const struct audit *audit, const struct limit *limit)
 {
     const bool is_per_node = limit->kind == LIMIT_PER_NODE;
@@ -88,7 +95,7 @@ static struct fault check_amount(const struct audit *audit, const struct limit *
     const char *where = is_per_node ? " on one node" : "";
     const uint64_t in_all = asked(audit->demand, limit->resource, nodes);
     const uint64_t on_node = asked(audit->demand, limit->resource, 0);
-    const uint64_t amount = is_per_node ? MAX(on_node, in_all / audit->demand->most_nodes) : in_all;
+    const uint64_t amount = is_per_node ? MAX(on_node, in_all / most_nodes(audit)) : in_all;
     const uint64_t whole =
         demand_product(whole_node(audit, limit->resource), is_per_node ? 1 : nodes);
 

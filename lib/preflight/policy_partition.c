@@ -111,9 +111,21 @@ static struct fault check_min_nodes(const struct standing *standing, const struc
     const struct partition *partition = standing->partition;
     const struct settings *options = demand->options;
     const uint64_t nodes = starting_nodes(standing, demand);
+    const struct setting *cards = settings_find(options, OPT_GPUS);
+    const uint64_t total = demand_gres(demand, "gpu", NULL, 1);
 
-    if (nodes >= partition->min_nodes || (standing->qos && standing->qos->lifts_min_nodes) ||
-        settings_have(options, OPT_NODELIST) || settings_have(options, OPT_NODEFILE))
+    if ((standing->qos && standing->qos->lifts_min_nodes) || settings_have(options, OPT_NODELIST) ||
+        settings_have(options, OPT_NODEFILE))
+        return (struct fault){0};
+    if (cards && total && total < partition->min_nodes) {
+        return fault_make("partition-nodes", cards, "the job asks for %s in all%s",
+                          units_plural(total, "GPU"),
+                          allows(partition,
+                                 text_format("no fewer than %s, each of which needs one",
+                                             units_plural(partition->min_nodes, "node")),
+                                 "MinNodes"));
+    }
+    if (nodes >= partition->min_nodes)
         return (struct fault){0};
     const char *least = text_format("%" PRIu64, partition->min_nodes);
     return with_nodes(
@@ -142,7 +154,9 @@ static struct fault check_nodes(const struct standing *standing, const struct de
             "partition-nodes", demand, "node", demand->least_nodes, partition->nodes,
             text_format(", and the partition %s has %" PRIu64, partition->name, partition->nodes));
     }
-    if (demand->states_nodes && demand->most_nodes > most) {
+    /* The top of a range counts too, unless a total of tasks or cards may bring it down. */
+    if (demand->states_nodes && demand->most_nodes > most && !demand->tasks &&
+        !settings_have(demand->options, OPT_GPUS)) {
         return with_nodes(fault_make("partition-nodes", nodes, "the job asks for up to %s%s",
                                      units_plural(demand->most_nodes, "node"), too_many),
                           text_format("%" PRIu64 "-%" PRIu64, demand->least_nodes, most));

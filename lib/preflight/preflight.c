@@ -108,7 +108,7 @@ static void try_default_ram(const struct snapshot *snapshot, const struct plan *
     edit_put_number(&job, OPT_MEM_PER_CPU, partition->default_ram_per_cpu, "");
     sized.options = job.options;
     struct fault fault = placement_obstacle(snapshot, &sized.options);
-    if (!fault.diag.text)
+    if (!text_equal(fault.diag.rule, "node-size") && !text_equal(fault.diag.rule, "cluster-size"))
         return;
     strv_add(&fault.diag.details, text_format("it names no RAM, and so gets %s for each core "
                                               "(DefMemPerCPU)",

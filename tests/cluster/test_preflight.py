@@ -1,0 +1,237 @@
+"""Preflight: what it refuses, what it explains, and what it must let through."""
+
+import json
+import re
+import shlex
+
+from harness import ClusterTest
+
+NODES = """
+DefMemPerCPU=100
+NodeName=n[1-2] CPUs=8 RealMemory=8192 Gres=gpu:a40:2
+PartitionName=short Nodes=ALL MaxTime=1:00:00 Default=YES
+PartitionName=long  Nodes=ALL MaxTime=24:00:00
+"""
+
+
+class PreflightTest(ClusterTest):
+    def follow_hint(self, message):
+        """Run the command that the message suggests, and return the finished job."""
+        hint = re.search(r"hint: try: gsub (.*)", message)
+        self.assertTrue(hint, message)
+        return self.finish(self.submit(*shlex.split(hint[1], comments=True)))
+
+    def rejected(self, *arguments):
+        """The message for a job that must have reached Slurm."""
+        done = self.gsub(*arguments, status="failure")
+        self.assertIn("Batch job submission failed", done.stderr)
+        self.assertEqual(self.queue(), [])
+        return done.stderr
+
+
+class Partitions(PreflightTest):
+    site = "mixed"
+
+    def test_a_job_over_the_time_limit_is_refused_with_its_line_and_a_way_out(self):
+        script = self.script("#SBATCH -p gpu --gres=gpu:1", "#SBATCH -t 72:00:00", "true")
+        message = self.refused(script)
+        self.assertIn("job.sh:3: the job can never start: it asks for 72 h, and the partition gpu allows 48 h "
+                      "(MaxTime)", message)
+        self.assertIn("gsub --partition scavenge job.sh  # can be preempted there", message)
+        self.assertEqual(self.follow_hint(message)["TimeLimit"], "2-00:00:00")
+        self.assertIn(self.stays_pending(self.submit("--force", script))["Reason"],
+                      ("PartitionTimeLimit", "PartitionConfig"))
+
+    def test_a_hint_speaks_of_intent_where_the_user_did(self):
+        message = self.refused("--gpu-mem", "30G", "--hours", "400", self.script())
+        self.assertRegex(message, r"try: gsub --gpu-mem 30G --hours \d+ job.sh")
+        self.follow_hint(message)
+
+    def test_each_rejection_is_explained(self):
+        cases = [
+            (["-p", "gpuu"], "no partition 'gpuu'"),
+            (["-p", "gpu", "-C", "nvlnk"], "did you mean 'nvlink'"),
+            (["-p", "gpu", "--gres=gpu:l40s:1"], "did you mean 'nvidia_l40s'"),
+            (["-p", "gpu", "--gres=gpus:1"], "no generic resource 'gpus'"),
+            (["-p", "gpu", "--gres=gpu:8"], "offers 4 GPUs"),
+            (["-p", "gpu", "-c", "65"], "offers 64 cores"),
+            (["-p", "debug", "--mem=200G"], "offers 192000M of host RAM"),
+            (["--gres=gpu:1"], "no node of the partition cpu has any GPU"),
+            (["--array=10001"], "the highest allowed is 10000 (MaxArraySize=10001)"),
+        ]
+        for options, cause in cases:
+            with self.subTest(options):
+                message = self.rejected(*options, "--wrap=true")
+                self.assertIn(cause, message)
+                self.follow_hint(message)
+
+    def test_a_rejection_by_sbatch_is_explained_too(self):
+        self.assertIn("did you mean 'gpu'", self.rejected("--backend", "sbatch", "-p", "gpuu", "--wrap=true"))
+
+    def test_json_names_the_rule(self):
+        for options, rule in ((["-t", "0"], "partition-time"), (["-p", "gpuu"], "unknown-partition")):
+            errors = json.loads(self.gsub("--json", *options, "--wrap=true", status="failure").stdout)["errors"]
+            self.assertEqual(errors[-1]["rule"], rule)
+
+    def test_slurm_does_not_check_a_held_job_so_gsub_does(self):
+        self.assertIn("offers 4 GPUs", self.refused("--hold", "-p", "gpu", "--gres=gpu:8", "--wrap=true"))
+
+    def test_a_list_that_no_partition_fits_is_refused(self):
+        message = self.refused("-p", "debug,cpu", "-t", "2:00:00", "--gres=gpu:1", "--wrap=true")
+        self.assertIn("the partition debug allows 1 h", message)
+        self.assertIn("no node of the partition cpu has any GPU", message)
+
+    def test_what_slurm_would_run_is_not_refused(self):
+        self.finish(self.submit("-p", "debug,gpu", "-t", "2:00:00", "--wrap=true"))
+        self.finish(self.submit("-p", "debug", "-t", "2:00:00", "--time-min=30", "--wrap=true"))
+        self.finish(self.submit(self.script("#SBATCH -p debug -t 2:00:00", "#PBS -l walltime=00:07:00", "true")))
+
+    def test_busy_drained_and_stopped_nodes_are_worth_waiting_for(self):
+        [node] = self.nodes("tesla_t4")
+        job = ("-p", "debug", "--gres=gpu:4", "--wrap=true")
+        blockers = self.fill(node)
+        waiting = [self.submit(*job)]
+        self.slurm("scontrol", "update", f"NodeName={node}", "State=DRAIN", "Reason=test")
+        self.slurm("scontrol", "update", "PartitionName=debug", "State=DOWN")
+        self.gsub("gpus")
+        waiting.append(self.submit(*job))
+        self.cancel(*blockers)
+        self.slurm("scontrol", "update", f"NodeName={node}", "State=RESUME")
+        self.slurm("scontrol", "update", "PartitionName=debug", "State=UP")
+        for job in waiting:
+            self.finish(job)
+
+    def test_a_dependency_on_an_id_not_yet_issued_is_refused(self):
+        first = self.submit("--hold", "--wrap=true")
+        second = self.submit(f"--dependency=afterok:{first}", "--wrap=true")
+        self.assertEqual(self.stays_pending(second)["Reason"], "Dependency")
+        for wrong in (f"afterok:{first}:{second + 50}", f"after:{second + 50}+5", f"afterany:{second + 50}_1"):
+            self.assertIn(f"depends on job {second + 50}", self.refused(f"--dependency={wrong}", "--wrap=true"))
+        self.submit(f"--dependency=after:{first}+99999", "--wrap=true")
+
+
+class OddPartitions(PreflightTest):
+    definition = NODES + """
+NodeName=later CPUs=64 RealMemory=8192 State=FUTURE
+PartitionName=old     Nodes=n1 MaxTime=10 State=INACTIVE Alternate=long
+PartitionName=closed  Nodes=n1 State=DRAIN
+PartitionName=secret  Nodes=n1 MaxTime=10 Hidden=YES
+PartitionName=lavish  Nodes=n1 DefMemPerCPU=4096
+"""
+
+    def test_a_closed_partition_is_judged_by_its_alternate(self):
+        self.assertEqual(self.finish(self.submit("-p", "old", "-t", "120", "--wrap=true"))["Partition"], "long")
+        self.assertIn("takes no new jobs (DRAIN)", self.rejected("-p", "closed", "--wrap=true"))
+
+    def test_a_hidden_partition_is_known(self):
+        self.finish(self.submit("-p", "secret", "-t", "10", "--wrap=true"))
+        self.assertIn("allows 10 min", self.refused("-p", "secret", "-t", "11", "--wrap=true"))
+
+    def test_the_default_ram_is_named_when_it_is_the_cause(self):
+        message = self.rejected("-p", "lavish", "-c", "4", "--wrap=true")
+        self.assertIn("gets 4G for each core (DefMemPerCPU)", message)
+        self.follow_hint(message)
+
+
+class Accounting(PreflightTest):
+    definition = {
+        "slurm.conf": NODES + "PartitionName=lab Nodes=ALL AllowAccounts=lab\n",
+        "accounts": """
+add qos capped
+add qos lifted
+modify qos capped set MaxTRESPerUser=gres/gpu=2
+modify qos lifted set Flags=PartitionTimeLimit
+add account class
+add account lab
+add user @USER@ account=class,lab qos=normal,capped,lifted
+modify user @USER@ set DefaultAccount=class
+"""}
+
+    def test_a_cap_that_is_in_use_is_worth_waiting_for(self):
+        blocker = self.submit("--qos=capped", "--gres=gpu:2", "--wrap=sleep 600")
+        self.wait(blocker, "RUNNING")
+        self.gsub("gpus")
+        job = self.submit("--qos=capped", "--gres=gpu:2", "--wrap=true")
+        self.cancel(blocker)
+        self.finish(job)
+
+    def test_a_job_above_the_cap_by_itself_is_refused(self):
+        message = self.refused("--qos=capped", "-N", "2", "--gres=gpu:2", "--wrap=true")
+        self.assertIn("it asks for 4 GPUs, and the QoS capped allows 2 GPUs per user (MaxTRESPerUser)", message)
+        self.follow_hint(message)
+
+    def test_a_qos_may_lift_the_limit(self):
+        self.finish(self.submit("--qos=lifted", "-t", "2:00:00", "--wrap=true"))
+        self.assertIn("--qos lifted", self.refused("-t", "2:00:00", "--wrap=true"))
+
+    def test_an_account_is_named_but_never_put_in_a_command(self):
+        message = self.refused("-p", "lab", "--wrap=true")
+        self.assertIn("does not admit your default account class", message)
+        self.assertIn("it could run with --account lab", message)
+        self.assertNotRegex(message, "gsub .*--account")
+
+    def test_wrong_names_are_explained(self):
+        self.assertIn("did you mean 'lab'", self.rejected("-A", "labb", "--wrap=true"))
+        self.assertIn("did you mean 'capped'", self.rejected("-q", "caped", "--wrap=true"))
+
+
+class ServerPlugin(PreflightTest):
+    """The plugin moves jobs of up to a day to the partition that can hold them."""
+
+    definition = {
+        "slurm.conf": NODES,
+        "job_submit.lua": """
+function slurm_job_submit(job)
+	if job.time_limit > 60 and job.time_limit <= 1440 then job.partition = "long" end
+	return slurm.SUCCESS
+end
+function slurm_job_modify() return slurm.SUCCESS end
+"""}
+
+    def test_a_job_that_the_site_mends_runs(self):
+        job = self.submit("-p", "short", "-t", "2:00:00", "--wrap=true")
+        self.assertEqual(self.submitted.stderr, "")
+        self.assertEqual(self.finish(job)["Partition"], "long")
+
+    def test_a_mended_job_that_must_wait_is_left_alone(self):
+        blockers = self.fill(*self.nodes())
+        job = self.submit("-p", "short", "-t", "2:00:00", "--wrap=true")
+        self.assertEqual(self.submitted.stderr, "")
+        self.cancel(*blockers)
+        self.finish(job)
+
+    def test_a_job_that_stays_over_the_limit_is_cancelled(self):
+        for more in ([], ["--wait"], ["--array=1-3"], ["--backend", "sbatch", "--wait"]):
+            with self.subTest(more):
+                done = self.gsub(*more, "-p", "short", "-t", "2-0", "--wrap=true", status="failure")
+                self.assertEqual(done.stdout, "")
+                self.assertIn("the partition short allows 1 h", done.stderr)
+                self.wait(int(re.search(r"took it as job (\d+)", done.stderr)[1]), "CANCELLED")
+                self.assertEqual(self.queue(), [])
+
+    def test_where_slurm_gives_another_reason_the_job_stays(self):
+        job = self.submit("--hold", "-p", "short", "-t", "2-0", "--wrap=true")
+        self.assertIn("will probably never start", self.submitted.stderr)
+        self.stays_pending(job)
+
+    def test_force_leaves_the_job_queued(self):
+        self.stays_pending(self.submit("--force", "-p", "short", "-t", "2-0", "--wrap=true"))
+
+    def test_a_dry_run_warns(self):
+        done = self.gsub("--dry-run", "-p", "short", "-t", "2-0", "--wrap=true")
+        self.assertIn("warning: the job will never start unless the site changes it", done.stderr)
+
+
+class ClientFilter(ServerPlugin):
+    """The same policy inside sbatch, to which gsub hands the job."""
+
+    definition = {
+        "slurm.conf": NODES,
+        "cli_filter.lua": """
+function slurm_cli_setup_defaults() return slurm.SUCCESS end
+function slurm_cli_pre_submit(options)
+	if options["time"] == "02:00:00" then options["partition"] = "long" end
+	return slurm.SUCCESS
+end
+function slurm_cli_post_submit() return slurm.SUCCESS end
+"""}
