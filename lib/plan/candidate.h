@@ -74,7 +74,8 @@ struct candidate {
     const struct section *queue;
     const struct section *scopes[SCOPE_COUNT]; /* the first that has a key wins */
     bool is_unlisted;                          /* the cluster has it and the profile does not */
-    bool is_absent;                            /* the profile has it and the cluster does not */
+    bool is_outsider; /* in the partition, but the profile has it only in another queue */
+    bool is_absent;   /* the profile has it and the cluster does not */
 
     /* How a request names it, once matched to the live cluster. Each may be NULL. */
     const char *partition;

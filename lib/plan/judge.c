@@ -37,6 +37,10 @@ static bool check_name(const struct wish *wish, struct candidate *candidate)
         return candidate_reject(candidate, VERDICT_FORBIDDEN, is_named ? CHECK_KIND : CHECK_OFFERED,
                                 NOWHERE, "the profile %s does not offer %s", wish->site->name,
                                 candidate_label(candidate));
+    if (candidate->is_outsider && !(candidate->is_unlisted && candidate->card_is_named))
+        return candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_OFFERED, NOWHERE,
+                                "the queue %s does not offer %s", candidate->queue->name,
+                                candidate_label(candidate));
     if (wish->gpus && wish->named.count && !is_named)
         return candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_NAMED, NOWHERE,
                                 "--gpu does not name it");

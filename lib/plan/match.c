@@ -133,6 +133,7 @@ static void add_unlisted(const struct site *site, const struct candidate *blank,
     struct candidate *added =
         ARRAY_PUSH(listed, match_card(blank, unlisted_card(site, live->gres)));
     added->is_unlisted = true;
+    added->is_outsider = blank->queue->origin.source && site_card(site, added->card->name);
     ARRAY_PUSH(&added->live, *live);
     take_live_selector(added);
 }

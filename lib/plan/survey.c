@@ -42,6 +42,18 @@ static const char *partition_of(const struct wish *wish, const struct section *q
     return usual ? usual : section_option(site_main(wish->site), KEY_DEFAULT, OPT_PARTITION);
 }
 
+/* Whether another queue offers `card` in this one's partition, where a request could reach it. */
+static bool shares_partition(const struct site *site, const struct section *queue,
+                             const struct section *card)
+{
+    ARRAY_EACH(other, &site->sections) {
+        if (other->kind == SECTION_QUEUE && own_partition(queue) &&
+            text_equal(own_partition(other), own_partition(queue)) && queue_offers(other, card))
+            return true;
+    }
+    return false;
+}
+
 static void add_queue(const struct wish *wish, const struct section *queue, bool is_stranger,
                       struct candidates *all)
 {
@@ -57,8 +69,12 @@ static void add_queue(const struct wish *wish, const struct section *queue, bool
     if (!wish->gpus)
         ARRAY_PUSH(&listed, blank);
     ARRAY_EACH(card, &wish->site->sections) {
-        if (wish->gpus && card->kind == SECTION_GPU && queue_offers(queue, card))
+        if (!wish->gpus || card->kind != SECTION_GPU)
+            continue;
+        if (queue_offers(queue, card))
             ARRAY_PUSH(&listed, match_card(&blank, card));
+        else if (shares_partition(wish->site, queue, card))
+            ARRAY_PUSH(&listed, match_card(&blank, card))->is_outsider = true;
     }
     if (wish->gpus && listed.count)
         match_live(wish->site, wish->snapshot, &blank, is_stranger, &listed);

@@ -99,6 +99,8 @@ const char *report_candidates(const struct plan *plan, bool colour)
     ARRAY_EACH(candidate, &plan->candidates) {
         const bool is_chosen = candidate->verdict == VERDICT_CHOSEN;
 
+        if (candidate->is_outsider && !candidate->is_unlisted)
+            continue;
         TABLE_ADD(&table, is_chosen ? STYLE_GREEN : STYLE_PLAIN, candidate_title(candidate),
                   candidate->queue->name, candidate_outcome(candidate));
     }
