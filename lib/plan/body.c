@@ -94,6 +94,11 @@ static bool layout_changed(const struct plan *plan)
     return written.gpus != plan->shape.gpus || written.nodes != plan->shape.nodes;
 }
 
+bool body_starts_tasks(const char *text)
+{
+    return strstr(text, "srun") || strstr(text, "mpirun") || strstr(text, "mpiexec");
+}
+
 void body_check(struct plan *plan)
 {
     const struct script *script = &plan->request->script;

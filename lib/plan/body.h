@@ -4,6 +4,9 @@
 
 #include "plan/plan.h"
 
+/* Whether the script may start a program once for each task. */
+bool body_starts_tasks(const char *text);
+
 /* Adds to `plan->notes`. */
 void body_check(struct plan *plan);
 

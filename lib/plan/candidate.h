@@ -56,6 +56,7 @@ enum check {
 struct objection {
     enum check check;
     uint64_t nearness; /* among those that fail one check, the highest came closest */
+    bool is_usual;     /* it lost to a limit, and would have needed no naming */
     struct diag diag;
     enum option_id instead_of; /* a way out: leave out this option and add these words */
     const char *try_words;

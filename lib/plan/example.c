@@ -5,7 +5,8 @@
 #include "plan/plan.h"
 #include "request/directive.h"
 
-static bool read_request(const struct entry *run, struct request *request, struct diag *error)
+static bool read_request(const struct site *site, const struct entry *run, struct request *request,
+                         struct diag *error)
 {
     struct word_reader reader = {.dialect = DIALECT_SBATCH};
 
@@ -20,7 +21,8 @@ static bool read_request(const struct entry *run, struct request *request, struc
     if (!words_read_options(&reader, &request->written, error))
         return false;
     const struct setting *unknown = settings_find(&request->written, OPT_UNKNOWN);
-    if (unknown)
+    const struct strv added = section_words(site_main(site), KEY_PLUGIN_OPTIONS);
+    if (unknown && !strv_has(&added, unknown->name))
         return FAIL(error, NOWHERE, "unknown option '--%s'", unknown->name);
     return reader.next == reader.words.count ||
            FAIL(error, NOWHERE, "'%s' is not an option", reader.words.items[reader.next].text);
@@ -39,7 +41,8 @@ static const char *mismatch(const struct plan *plan, const char *expected)
     if (!id)
         return text_format("'%s' is not an option", name);
     if (text_equal(equals, "="))
-        return given ? text_format("expected no --%s, but got %s", name, setting_word(given)) : NULL;
+        return given ? text_format("expected no --%s, but got %s", name, setting_word(given))
+                     : NULL;
     if (!setting_make(id, *equals ? equals + 1 : NULL, NOWHERE, &wanted, &error))
         return error.text;
     if (given && setting_equal(given, &wanted))
@@ -48,14 +51,15 @@ static const char *mismatch(const struct plan *plan, const char *expected)
                        given ? setting_word(given) : "none");
 }
 
-static void add_fault(struct diags *faults, const struct section *example, const struct entry *entry,
-                      const char *text)
+static void add_fault(struct diags *faults, const struct section *example,
+                      const struct entry *entry, const char *text)
 {
     diags_add(faults, SEVERITY_ERROR, "example", entry ? entry->origin : example->origin,
               "[example %s]: %s", example->name, text);
 }
 
-static void run_example(const struct site *site, const struct section *example, struct diags *faults)
+static void run_example(const struct site *site, const struct section *example,
+                        struct diags *faults)
 {
     const struct entry *run = section_entry(example, KEY_RUN);
     const struct entry *expect = section_entry(example, KEY_EXPECT);
@@ -66,7 +70,7 @@ static void run_example(const struct site *site, const struct section *example, 
 
     if (!run || !expect == !refused) {
         add_fault(faults, example, NULL, "it needs run, and either expect or refused");
-    } else if (!read_request(run, &request, &error)) {
+    } else if (!read_request(site, run, &request, &error)) {
         add_fault(faults, example, run, error.text);
     } else if (!plan_make(&request, site, NULL, &plan, &error)) {
         const char *said = text_format("%s %s", error.text, strv_join(&error.details, " "));

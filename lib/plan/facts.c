@@ -1,6 +1,7 @@
 #include "plan/facts.h"
 
 #include "plan/edit.h"
+#include "request/gres.h"
 #include "util/units.h"
 
 static struct fact number(uint64_t value, bool known)
@@ -11,6 +12,17 @@ static struct fact number(uint64_t value, bool known)
 static struct fact words(const char *list)
 {
     return (struct fact){list != NULL, .words = text_split(list, ",")};
+}
+
+static struct strv other_gres(const struct settings *options)
+{
+    const struct setting *gres = settings_find(options, OPT_GRES);
+    const struct gres_items items = gres_parse(gres ? gres_without_cards(gres) : NULL);
+    struct strv names = {0};
+
+    ARRAY_EACH(item, &items)
+        strv_add(&names, item->name);
+    return names;
 }
 
 struct facts facts_of(const struct wish *wish, const struct candidate *candidate)
@@ -31,6 +43,9 @@ struct facts facts_of(const struct wish *wish, const struct candidate *candidate
             words(account || !wish->snapshot ? account : wish->snapshot->default_account),
         [FACT_PARTITION] = words(candidate->partition),
         [FACT_QOS] = words(settings_value(options, OPT_QOS)),
+        [FACT_GRES] = {true, .words = other_gres(options)},
+        [FACT_CONSTRAINT] = {true, .words = text_split(settings_value(options, OPT_CONSTRAINT),
+                                                       "&|,()[]")},
         [FACT_WRITTEN] = {.known = true},
         [FACT_INTERACTIVE] = number(wish->request->dialect == DIALECT_SRUN, true),
         [FACT_PREEMPTIBLE] = number(candidate->is_preemptible, true),
@@ -72,6 +87,8 @@ struct origin facts_origin_of(const struct wish *wish, const struct candidate *c
         [FACT_PARTITION] = OPT_PARTITION,
         [FACT_QUEUE] = OPT_PARTITION,
         [FACT_QOS] = OPT_QOS,
+        [FACT_GRES] = OPT_GRES,
+        [FACT_CONSTRAINT] = OPT_CONSTRAINT,
         [FACT_GPU] = OPT_GRES,
         [FACT_GPUS] = OPT_GRES,
         [FACT_GPUS_PER_NODE] = OPT_GRES,

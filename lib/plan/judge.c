@@ -1,6 +1,6 @@
 #include "plan/judge.h"
 
-#include "plan/edit.h"
+#include "plan/facts.h"
 #include "plan/limits.h"
 #include "plan/rules.h"
 #include "plan/sizing.h"
@@ -58,7 +58,8 @@ static bool check_kind(const struct wish *wish, struct candidate *candidate)
         against = "--whole-gpu rules that out";
     else if (wish->gpus > 1)
         against = "a job with several cards needs whole ones";
-    else if (!wish->is_test && !candidate->card_is_named)
+    else if (!wish->is_test && !candidate->card_is_named &&
+             !section_entry(candidate->card, KEY_USE_WHEN))
         against = "only a test gets one unless it is named";
     else if (is_shard && wish->gpu_mem && !section_entry(candidate->card, KEY_SHARD_MEMORY))
         against = "it has no known size, so it cannot promise --gpu-mem";
@@ -150,12 +151,19 @@ static bool check_written_card(const struct wish *wish, struct candidate *candid
            ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_CONSTRAINT);
 }
 
-/* A QoS names a queue only if no ordinary queue has it too. */
-static bool qos_names(const struct wish *wish)
+static bool is_ordinary(const struct section *queue)
 {
-    ARRAY_EACH(queue, &wish->site->sections) {
-        if (queue->kind == SECTION_QUEUE && queue_use(queue) == USE_ALWAYS &&
-            text_equal(section_option(queue, KEY_SET, OPT_QOS), wish->qos))
+    return queue_use(queue) == USE_ALWAYS && !section_entry(queue, KEY_USE_WHEN);
+}
+
+/* A partition or a QoS names a queue only if no other, ordinary queue has it too. */
+static bool names_queue(const struct wish *wish, const struct section *queue, enum option_id id)
+{
+    const char *value = section_option(queue, KEY_SET, id);
+
+    ARRAY_EACH(other, &wish->site->sections) {
+        if (value && other != queue && other->kind == SECTION_QUEUE && is_ordinary(other) &&
+            text_equal(section_option(other, KEY_SET, id), value))
             return false;
     }
     return true;
@@ -163,23 +171,27 @@ static bool qos_names(const struct wish *wish)
 
 static bool check_written_queue(const struct wish *wish, struct candidate *candidate)
 {
+    const struct section *queue = candidate->queue;
     const struct strv own = text_split(candidate->partition, ",");
-    const char *qos = section_option(candidate->queue, KEY_SET, OPT_QOS);
+    const char *qos = section_option(queue, KEY_SET, OPT_QOS);
     const struct setting *written = settings_find(&wish->job.options, OPT_PARTITION);
+    bool is_written = false;
 
     ARRAY_EACH(name, &own)
-        candidate->queue_is_named |= strv_has(&wish->partitions, *name);
-    if (wish->partitions.count && !candidate->queue_is_named)
+        is_written |= strv_has(&wish->partitions, *name);
+    if (wish->partitions.count && !is_written)
         return ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_PARTITION);
+    candidate->queue_is_named = is_written && names_queue(wish, queue, OPT_PARTITION);
     if (wish->qos && survey_is_claimed(wish->site, OPT_QOS, wish->qos)) {
-        if (!text_equal(qos, wish->qos) && (qos || !candidate->queue_is_named))
+        if (!text_equal(qos, wish->qos) && (qos || !is_written))
             return ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_QOS);
-        candidate->queue_is_named |= qos_names(wish);
+        candidate->queue_is_named |= qos && (is_written || names_queue(wish, queue, OPT_QOS));
     }
-    if (!candidate->card && !queue_offers(candidate->queue, NULL) &&
-        (!candidate->queue_is_named || (written && written->origin.layer < wish->layer)))
+    if (!candidate->card && !queue_offers(queue, NULL) &&
+        (!(is_written || candidate->queue_is_named) ||
+         (written && written->origin.layer < wish->layer)))
         return candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_OFFERED, NOWHERE,
-                                "the queue %s is for jobs with a GPU", candidate->queue->name);
+                                "the queue %s is for jobs with a GPU", queue->name);
     return true;
 }
 
@@ -266,4 +278,14 @@ void judge_candidate(const struct wish *wish, struct candidate *candidate)
     candidate->job = wish->job;
     for (size_t i = 0; i < COUNT_OF(steps) && steps[i](wish, candidate); i++)
         continue;
+    if (candidate_is_fit(candidate) || candidate->objection.check < CHECK_LAYOUT ||
+        candidate->objection.check > CHECK_ROOM)
+        return;
+
+    /* The limit that stops the usual choice is the one worth reporting. */
+    struct candidate probe = *candidate;
+    if (!probe.shape.nodes)
+        probe.shape = shape_measure(&probe.job.options, wish->gpus, wish->counts.nodes);
+    probe.facts = facts_of(wish, &probe);
+    candidate->objection.is_usual = check_opt_in(wish, &probe);
 }

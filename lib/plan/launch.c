@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "plan/body.h"
 #include "plan/edit.h"
 #include "request/directive.h"
 #include "util/file.h"
@@ -41,7 +42,8 @@ bool launch_read(struct wish *wish, struct diag *error)
     if (launcher && wish->request->dialect != DIALECT_SBATCH)
         return FAIL(error, launcher->origin, "--launcher is for batch jobs");
     if (launcher)
-        wish->task_layout = text_equal(launcher->value, "torchrun") ? TASKS_PER_NODE : TASKS_PER_GPU;
+        wish->task_layout =
+            text_equal(launcher->value, "torchrun") ? TASKS_PER_NODE : TASKS_PER_GPU;
     else if (edit_rival(&wish->job, OPT_NTASKS) &&
              edit_rival(&wish->job, OPT_NTASKS)->origin.layer > LAYER_SBATCH)
         wish->task_layout = TASKS_AS_WRITTEN;
@@ -56,7 +58,8 @@ bool launch_read(struct wish *wish, struct diag *error)
 }
 
 /* The script's cores were per task of its own layout; each card keeps its share. */
-static void keep_cores_per_card(const struct wish *wish, struct candidate *candidate, uint64_t tasks)
+static void keep_cores_per_card(const struct wish *wish, struct candidate *candidate,
+                                uint64_t tasks)
 {
     const struct setting *cores = settings_find(&candidate->job.options, OPT_CPUS_PER_TASK);
     const struct shape *written = &wish->written_shape;
@@ -138,8 +141,7 @@ bool launch_prepare(struct plan *plan, struct diag *error)
     plan->prologue = rendezvous(plan, text_equal(launcher->value, "torchrun"));
     if (script->kind == SCRIPT_COMMAND && !text_equal(script->name, "srun"))
         script->text = text_format("#!/bin/sh\nexec srun %s\n", quote_command(&request->operands));
-    else if (!strstr(script->text, "srun") && !strstr(script->text, "mpirun") &&
-             plan->shape.nodes * plan->shape.tasks_per_node > 1)
+    else if (!body_starts_tasks(script->text) && plan->shape.nodes * plan->shape.tasks_per_node > 1)
         diags_add(&plan->notes, SEVERITY_WARNING, "no-srun", NOWHERE,
                   "the script never calls srun, so its program would start only once")
             ->hint = "put srun before the program's command";
@@ -148,8 +150,9 @@ bool launch_prepare(struct plan *plan, struct diag *error)
         const char *command = settings_value(&plan->options, OPT_WRAP);
 
         settings_remove(&plan->options, OPT_WRAP);
-        ARRAY_PUSH(&plan->options, {OPT_WRAP, "wrap", text_format("%s\n%s", plan->prologue, command),
-                                    .origin.layer = LAYER_COMMAND});
+        ARRAY_PUSH(&plan->options,
+                   {OPT_WRAP, "wrap", text_format("%s\n%s", plan->prologue, command),
+                    .origin.layer = LAYER_COMMAND});
     }
     plan->request = request;
     return true;

@@ -83,17 +83,16 @@ static bool exceed(const struct wish *wish, struct candidate *candidate, const s
         return true;
     }
     candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_LIMITS, origin, "%s", text);
-    candidate->objection.nearness = limit->number;
+    const uint64_t most = limit->number * (is_nodes ? MAX(candidate->capacity, 1) : 1);
+    candidate->objection.nearness = most;
     strv_add(
         &candidate->objection.diag.details,
         text_format("%s is set at %s", key_table[limit->key].name, origin_text(limit->origin)));
     if (is_time)
         return candidate_suggest(candidate, OPT_TIME,
                                  text_format("--hours %s", units_hours(limit->number)));
-    return candidate_suggest(
-        candidate, is_nodes ? OPT_NODES : OPT_GPUS,
-        text_format("--gpus %" PRIu64,
-                    limit->number * (is_nodes ? candidate->shape.gpus_per_node : 1)));
+    return candidate_suggest(candidate, is_nodes ? OPT_NODES : OPT_GPUS,
+                             text_format("--gpus %" PRIu64, most));
 }
 
 /* A time that gsub picked is cut to the limit, never refused. */
@@ -117,7 +116,7 @@ static void cut_default_time(const struct wish *wish, struct candidate *candidat
 
 bool limits_check(const struct wish *wish, struct candidate *candidate)
 {
-    static const enum key_id keys[] = {KEY_MAX_GPUS_PER_USER, KEY_MAX_GPUS, KEY_MAX_NODES,
+    static const enum key_id keys[] = {KEY_MAX_NODES, KEY_MAX_GPUS_PER_USER, KEY_MAX_GPUS,
                                        KEY_MAX_TIME};
     const uint64_t partition_time = live_time(wish, candidate);
 

@@ -138,7 +138,7 @@ static bool try_form(const struct search *search, struct form form, struct offer
         const bool is_plain = wish->keeps_request || !best->card;
 
         if (!selects(wish, offer, candidate) ||
-            (is_plain ? candidate->queue != best->queue && !candidate->queue_is_named
+            (is_plain ? candidate->queue != best->queue && !wish->partitions.count
                       : !queue_is_safe(search, offer, candidate->queue)))
             continue;
         candidate->verdict = VERDICT_CHOSEN;

@@ -101,7 +101,9 @@ bool plan_make(const struct request *request, const struct site *site,
         return false;
     plan->options = job.options;
     plan->dropped = job.dropped;
-    plan->shape = plan->best ? plan->best->shape : shape_of(&job.options);
+    plan->shape = plan->best
+                      ? shape_measure(&job.options, plan->best->shape.gpus, plan->best->shape.nodes)
+                      : shape_of(&job.options);
     body_check(plan);
     return launch_prepare(plan, error);
 }

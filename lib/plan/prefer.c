@@ -1,5 +1,7 @@
 #include "plan/prefer.h"
 
+#include <sys/param.h>
+
 #include "plan/edit.h"
 
 /* Whether a node that the offer reaches can meet `wanted`. */
@@ -43,27 +45,23 @@ static bool put_preference(const struct wish *wish, const struct candidates *can
 
 /* The features of the smallest chosen cards; none if all are of one size, or if the live cluster
  * has not shown that they exist. */
-static struct strv smallest_features(const struct candidates *candidates, const struct offer *offer)
+static struct strv smallest_features(const struct candidates *candidates)
 {
     struct strv features = {0};
     uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
 
     ARRAY_EACH(candidate, candidates) {
-        if (candidate->verdict != VERDICT_CHOSEN || !candidate->live.count || !candidate->memory ||
-            !candidate->features.count || candidate->memory > least)
+        if (candidate->verdict != VERDICT_CHOSEN || !candidate->memory)
             continue;
+        most = MAX(most, candidate->memory);
         if (candidate->memory < least)
             features.count = 0;
-        least = candidate->memory;
-        strv_add_once(&features, candidate->features.items[0]);
+        least = MIN(least, candidate->memory);
+        if (candidate->memory == least && candidate->live.count && candidate->features.count)
+            strv_add_once(&features, candidate->features.items[0]);
     }
-    if (features.count == offer->features.count)
-        features.count = 0;
-    ARRAY_EACH(candidate, candidates) {
-        if (candidate->verdict == VERDICT_CHOSEN && candidate->memory > least)
-            return features;
-    }
-    return (struct strv){0};
+    return least < most ? features : (struct strv){0};
 }
 
 static bool names_nodes(const struct layered *job)
@@ -104,7 +102,7 @@ bool prefer_spell(const struct wish *wish, const struct candidates *candidates,
         wish_has(wish, OPT_PREFER_GPU))
         return true;
 
-    const struct strv smallest = smallest_features(candidates, offer);
+    const struct strv smallest = smallest_features(candidates);
     struct diag ignored;
     soft = constraint_any_of(&smallest, !is_single_node);
     /* It is only a courtesy, so it gives way to an expression that it cannot join. */

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "plan/rules.h"
+#include "util/mem.h"
 
 enum {
     USUAL_CHARGE = 1000
@@ -113,6 +114,27 @@ static int compare(const void *first, const void *second)
     return a->rank[criterion] < b->rank[criterion] ? -1 : 1;
 }
 
+/* Naming a card accepts its price: only what a queue adds to the least for that card counts. */
+static void waive_named_charges(const struct ranking *ranking)
+{
+    uint64_t *least = mem_alloc(ranking->count, sizeof(*least));
+
+    for (size_t i = 0; i < ranking->count; i++) {
+        const struct ranked *own = &ranking->items[i];
+
+        least[i] = own->rank[RANK_CHARGE];
+        ARRAY_EACH(other, ranking) {
+            if (other->candidate->card == own->candidate->card &&
+                first_difference(other, own) >= RANK_WAIT)
+                least[i] = MIN(least[i], other->rank[RANK_CHARGE]);
+        }
+    }
+    for (size_t i = 0; i < ranking->count; i++) {
+        if (ranking->items[i].candidate->card_is_named)
+            ranking->items[i].rank[RANK_CHARGE] -= least[i];
+    }
+}
+
 struct ranking rank_candidates(const struct wish *wish, const struct candidates *candidates)
 {
     const bool leans_small = can_lean_small(wish, candidates);
@@ -122,6 +144,8 @@ struct ranking rank_candidates(const struct wish *wish, const struct candidates 
         if (candidate_is_fit(candidate))
             ARRAY_PUSH(&ranking, rank_of(wish, candidate, leans_small));
     }
+    if (wish->named.count)
+        waive_named_charges(&ranking);
     if (ranking.count)
         qsort(ranking.items, ranking.count, sizeof(*ranking.items), compare);
     /* --soonest has put the charge in its place as a tie-break, and waives it from here on. */

@@ -46,16 +46,19 @@ bool refusal_check_names(const struct wish *wish, const struct candidates *candi
     return !preferred || check_name(wish, candidates, preferred->value, preferred->origin, error);
 }
 
+static bool is_closer(const struct objection *a, const struct objection *b)
+{
+    if (a->is_usual != b->is_usual)
+        return a->is_usual;
+    return a->check != b->check ? a->check > b->check : a->nearness > b->nearness;
+}
+
 const struct candidate *refusal_closest(const struct candidates *candidates)
 {
     const struct candidate *closest = NULL;
 
     ARRAY_EACH(candidate, candidates) {
-        const struct objection *objection = &candidate->objection;
-
-        if (!closest || objection->check > closest->objection.check ||
-            (objection->check == closest->objection.check &&
-             objection->nearness > closest->objection.nearness))
+        if (!closest || is_closer(&candidate->objection, &closest->objection))
             closest = candidate;
     }
     return closest;
@@ -129,12 +132,23 @@ struct diag refusal_explain(const struct wish *wish, const struct candidates *ca
     }
     error = closest->objection.diag;
     error.hint = way_out(wish, &closest->objection);
+    ARRAY_EACH(other, candidates) {
+        const struct objection *objection = &other->objection;
+
+        if (closest->objection.is_usual && objection->check == CHECK_OPT_IN &&
+            objection->try_words) {
+            strv_add(&error.details,
+                     text_format("%s: %s", objection->diag.text, objection->try_words));
+            break;
+        }
+    }
     if (closest->objection.check == CHECK_PRESENT)
         error.hint = refusal_partition_hint(wish, closest);
     if (closest->objection.check == CHECK_SPELLING)
         error.hint = "give the card a type or a feature in the profile; see gsub-profile(5)";
     if (closest->objection.check == CHECK_MEMORY && closest->memory && !wish->named.count)
-        error.text = text_format("no card on %s holds %s; the largest is %s", wish->site->name,
+        error.text = text_format("no card %s %s holds %s; the largest is %s",
+                                 wish->snapshot ? "on" : "in the profile", wish->site->name,
                                  units_size(wish->gpu_mem), candidate_title(closest));
     return error;
 }

@@ -132,8 +132,13 @@ bool respell_forbidden(const struct wish *wish, const struct candidate *best, st
             continue;
         struct layered edited = *job;
         struct respelling work = {
-            wish,       best ? *best : site_only,   &edited,
-            setting,    counts_read(&job->options), best ? best->shape : shape_of(&job->options),
+            wish,
+            best ? *best : site_only,
+            &edited,
+            setting,
+            counts_read(&job->options),
+            best ? shape_measure(&job->options, best->shape.gpus, best->shape.nodes)
+                 : shape_of(&job->options),
             "remove it"};
 
         if (respell(&work))

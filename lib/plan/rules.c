@@ -187,8 +187,12 @@ static bool apply_messages(const struct wish *wish, struct candidate *candidate,
         if (!text)
             continue;
         text = facts_fill(&candidate->facts, text);
-        if (kinds[i].key == KEY_REFUSE && !wish->is_forced)
-            return candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_LIMITS, origin, "%s", text);
+        if (kinds[i].key == KEY_REFUSE && !wish->is_forced) {
+            candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_LIMITS, origin, "%s", text);
+            /* The site's own words say more than a bare limit. */
+            candidate->objection.nearness = UINT64_MAX;
+            return false;
+        }
         candidate->is_doubtful |= kinds[i].key == KEY_REFUSE;
         diags_add(kinds[i].key == KEY_REVIEW ? &candidate->findings : &candidate->notes,
                   kinds[i].severity, rule->name, kinds[i].key == KEY_NOTE ? NOWHERE : origin, "%s",

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "plan/body.h"
 #include "plan/edit.h"
 #include "plan/launch.h"
 #include "request/gres.h"
@@ -128,7 +129,8 @@ bool sizing_lay_out(const struct wish *wish, struct candidate *candidate)
     if (written ? nodes != counts->nodes : !nodes_go_without_saying(wish, candidate))
         edit_put_number(
             &candidate->job, OPT_NODES, nodes,
-            nodes == 1
+            whole_nodes ? "the cards come with whole nodes"
+            : nodes == 1
                 ? "all cards on one node"
                 : text_format("%s on each", units_plural(candidate->shape.gpus_per_node, "card")));
     return true;
@@ -144,6 +146,12 @@ static const char *advice(const struct candidate *candidate, const struct entry 
 
     if (entry->author == AUTHOR_CLUSTER)
         return text_format("%s is one %s's share of its node", least, unit);
+    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++) {
+        if (section_entry(candidate->scopes[scope], entry->key) == entry &&
+            section_assumes(candidate->scopes[scope], entry->key))
+            return text_format("%s per %s is assumed: the site gives no figure", least,
+                               entry->key == KEY_RAM_PER_CPU ? unit : "card");
+    }
     if (candidate->kind == KIND_SHARD && entry->key != KEY_RAM_PER_CPU)
         return text_format("%s advised with a %s", least, unit);
     if (!section_entry(candidate->card, entry->key) && entry->key != KEY_RAM_PER_CPU)
@@ -172,6 +180,18 @@ static bool has_cores_per_task(const struct layered *job)
     return edit_rival(job, OPT_CPUS_PER_TASK) != NULL;
 }
 
+/* Cores may be spelled as tasks only where nothing would start a program for each. */
+static bool tasks_are_only_cores(const struct wish *wish, const struct shape *shape)
+{
+    const struct counts *counts = &wish->counts;
+    const char *script = wish->request->script.text;
+
+    if (wish->request->dialect == DIALECT_SRUN || wish->task_layout || counts->tasks ||
+        counts->tasks_per_node || counts->per_task || shape->tasks_per_node > 1)
+        return false;
+    return !script || !body_starts_tasks(script);
+}
+
 static void fill_cores(const struct wish *wish, struct candidate *candidate)
 {
     const struct entry *advised = candidate_entry(candidate, KEY_CPUS_PER_GPU);
@@ -186,9 +206,7 @@ static void fill_cores(const struct wish *wish, struct candidate *candidate)
     const char *reason = advice(candidate, advised);
     if (!shape->tasks_per_node || (cores <= shape->cpus_per_node && shape->tasks_per_node > 1))
         return;
-    if (option == OPT_NTASKS &&
-        (wish->counts.tasks || shape->tasks_per_node > 1 || wish->counts.tasks_per_node ||
-         wish->counts.per_task || wish->task_layout))
+    if (option == OPT_NTASKS && !tasks_are_only_cores(wish, shape))
         option = OPT_CPUS_PER_TASK;
     if (option == OPT_NTASKS)
         edit_put_number(&candidate->job, option, cores * shape->nodes, reason);

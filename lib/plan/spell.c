@@ -211,6 +211,23 @@ static bool spell_features(const struct offer *offer, struct layered *job, const
     return true;
 }
 
+/* Cores and RAM of gsub's own choosing must fit every card on offer. */
+static void size_for_all(const struct candidates *candidates, struct layered *job)
+{
+    static const enum option_id ids[] = {OPT_CPUS_PER_TASK, OPT_CPUS_PER_GPU, OPT_NTASKS,
+                                         OPT_MEM,           OPT_MEM_PER_CPU,  OPT_MEM_PER_GPU};
+
+    ARRAY_EACH(candidate, candidates) {
+        for (size_t i = 0; candidate->verdict == VERDICT_CHOSEN && i < COUNT_OF(ids); i++) {
+            const struct setting *own = settings_find(&candidate->job.options, ids[i]);
+            const struct setting *present = settings_find(&job->options, ids[i]);
+
+            if (own && own->reason && present && present->reason && own->number < present->number)
+                edit_put(job, *own, own->reason);
+        }
+    }
+}
+
 bool spell_offer(const struct wish *wish, const struct candidates *candidates,
                  const struct offer *offer, struct layered *job, struct diag *error)
 {
@@ -218,6 +235,7 @@ bool spell_offer(const struct wish *wish, const struct candidates *candidates,
     const char *reason = chooses ? why_chosen(wish, offer, candidates) : NULL;
     const char *base = settings_value(&job->options, OPT_CONSTRAINT);
 
+    size_for_all(candidates, job);
     if (!wish->keeps_request)
         spell_request(wish, offer, job, reason);
     spell_partitions(wish, offer, job, offer->type || offer->features.count ? NULL : reason);

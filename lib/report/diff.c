@@ -17,6 +17,7 @@ const char *report_cards(const struct plan *plan)
     const struct counts counts = counts_read(&plan->options);
     struct strv labels = {0};
     uint64_t least = UINT64_MAX;
+    uint64_t most = 0;
 
     if (counts.shards)
         return units_plural(counts.shards, "GPU shard");
@@ -27,10 +28,11 @@ const char *report_cards(const struct plan *plan)
     ARRAY_EACH(candidate, &plan->candidates) {
         if (candidate->verdict == VERDICT_CHOSEN) {
             strv_add_once(&labels, candidate_label(candidate));
+            most = candidate->memory > most ? candidate->memory : most;
             least = candidate->memory < least ? candidate->memory : least;
         }
     }
-    if (labels.count == 1)
+    if (labels.count == 1 && least == most)
         return text_format("%" PRIu64 " x %s", plan->shape.gpus, candidate_title(plan->best));
     return text_format("%" PRIu64 " x %s%s", plan->shape.gpus, strv_prose(&labels, "or"),
                        least ? text_format(" (%" PRIu64 " GB or more)", least / MIB_PER_GIB) : "");

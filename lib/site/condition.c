@@ -22,6 +22,8 @@ static const struct {
     [FACT_ACCOUNT] = {"account", TYPE_WORDS},
     [FACT_PARTITION] = {"partition", TYPE_WORDS},
     [FACT_QOS] = {"qos", TYPE_WORDS},
+    [FACT_GRES] = {"gres", TYPE_WORDS},
+    [FACT_CONSTRAINT] = {"constraint", TYPE_WORDS},
     [FACT_WRITTEN] = {"written", TYPE_WORDS},
     [FACT_INTERACTIVE] = {"interactive", TYPE_SWITCH},
     [FACT_PREEMPTIBLE] = {"preemptible", TYPE_SWITCH},
