@@ -47,8 +47,9 @@ static struct strv likely_sites(const struct mention *strange, const struct ment
     return likely;
 }
 
-bool elsewhere_recognise(const struct context *context, const struct snapshot *snapshot, const struct request *request,
-                         const struct settings *options, struct diag *error)
+bool elsewhere_recognise(const struct context *context, const struct snapshot *snapshot,
+                         const struct request *request, const struct settings *options,
+                         struct diag *error)
 {
     const struct mentions strange = foreign_mentions(options, &context->site, snapshot);
 
@@ -60,8 +61,9 @@ bool elsewhere_recognise(const struct context *context, const struct snapshot *s
 
         if (!sites.count)
             continue;
-        diag_set(error, mention->setting->origin, "%s has no '%s'; the script seems written for %s",
-                 context->site.name, mention->name,
+        diag_set(error, mention->setting->origin,
+                 "%s%s has no '%s'; the script seems written for %s",
+                 snapshot ? "" : "the profile ", context->site.name, mention->name,
                  sites.count > MOST_NAMED ? "another site" : strv_prose(&sites, "or"));
         error->rule = "foreign-script";
         error->hint = text_format(

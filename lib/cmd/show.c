@@ -76,6 +76,14 @@ static int show_made(const struct plan *plan, bool *proceeds)
     return asks ? confirm(proceeds) : EXIT_SUCCESS;
 }
 
+static bool check_views(const struct settings *options, struct diag *error)
+{
+    if (settings_have(options, OPT_MARKDOWN))
+        return FAIL(error, NOWHERE, "--markdown is an option of gsub check");
+    return !settings_have(options, OPT_JSON) || !settings_have(options, OPT_PRINT) ||
+           FAIL(error, NOWHERE, "--json and --print both want standard output; give one");
+}
+
 bool show_plan(struct context *context, const struct request *request, struct plan *plan,
                int *status)
 {
@@ -85,8 +93,7 @@ bool show_plan(struct context *context, const struct request *request, struct pl
     struct diag error;
 
     *status = EXIT_FAILURE;
-    if (as_json && settings_have(options, OPT_PRINT)) {
-        diag_set(&error, NOWHERE, "--json and --print both want standard output; give one");
+    if (!check_views(options, &error)) {
         ui_say(&error);
         return false;
     }

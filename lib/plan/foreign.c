@@ -64,6 +64,18 @@ static bool may_be_live(const struct snapshot *snapshot, const struct mention *m
     return false;
 }
 
+/* Whether the profile leaves the partition to the user, and so does not list them all. */
+static bool has_open_queue(const struct site *site)
+{
+    ARRAY_EACH(queue, &site->sections) {
+        const char *partition = section_option(queue, KEY_SET, OPT_PARTITION);
+
+        if (queue->kind == SECTION_QUEUE && (!partition || !*partition))
+            return true;
+    }
+    return false;
+}
+
 struct mentions foreign_mentions(const struct settings *options, const struct site *site,
                                  const struct snapshot *snapshot)
 {
@@ -77,5 +89,8 @@ struct mentions foreign_mentions(const struct settings *options, const struct si
                      : site->files.count && !foreign_is_known(site, mention))
             ARRAY_PUSH(&foreign, *mention);
     }
+    if (!snapshot && foreign.count == 1 && foreign.items[0].setting->id == OPT_PARTITION &&
+        has_open_queue(site))
+        foreign.count = 0;
     return foreign;
 }

@@ -124,7 +124,7 @@ static void waive_named_charges(const struct ranking *ranking)
 
         least[i] = own->rank[RANK_CHARGE];
         ARRAY_EACH(other, ranking) {
-            if (other->candidate->card == own->candidate->card &&
+            if (other->rank[RANK_NAMING] == own->rank[RANK_NAMING] &&
                 first_difference(other, own) >= RANK_WAIT)
                 least[i] = MIN(least[i], other->rank[RANK_CHARGE]);
         }

@@ -59,6 +59,8 @@ class Meaning(PlanTest):
     def test_a_script_from_elsewhere_is_refused_offline_too(self):
         self.assertIn("--from stanage", self.refusal("sagehen", lines=STANAGE))
         self.dry_run("sagehen", "--force", lines=STANAGE)
+        self.assertIn("--from stanage", self.refusal("crimson", lines=STANAGE))
+        self.dry_run("euler", lines=["#SBATCH -p gpu --gpus=1"])
 
 
 class OnSagehen(ClusterTest):

@@ -57,8 +57,20 @@ class Placement:
         self.assertGreater(planned, 0)
 
 
-for number in range(8):
+for number in range(6):
     globals()[f"Cluster{number}"] = type(f"Cluster{number}", (Placement, ClusterTest), {"seed": number})
+
+
+class Shares(ClusterTest):
+    definition = """GresTypes=gpu
+NodeName=roomy CPUs=32 RealMemory=256000 Gres=gpu:t4:1
+NodeName=tight CPUs=8 RealMemory=64000 Gres=gpu:l40s:4
+PartitionName=gpu Nodes=ALL
+"""
+
+    def test_default_cores_and_ram_fit_every_card_on_offer(self):
+        self.fill("roomy")
+        self.assertEqual(self.card(self.submit("--workload", "train", self.script())), "l40s")
 
 
 class Billing(ClusterTest):

@@ -86,6 +86,42 @@ class Layers(PlanTest):
                          ({"gpus": "2", "time": "5"}, [], []))
 
 
+class Queues(PlanTest):
+    PROFILE = """[site]
+cpu-option = ntasks
+cpus-per-gpu = 4
+[gpu a]
+memory = 40G
+[queue usual]
+set = partition=p
+max-time = 2h
+[queue low]
+set = partition=p
+set = qos=low
+preemptible = yes
+[queue debug]
+set = partition=d
+use-when = workload = test
+max-time = 3h
+"""
+
+    def setUp(self):
+        super().setUp()
+        self.profile("heron", self.PROFILE)
+
+    def test_a_shared_partition_does_not_opt_in_to_preemption(self):
+        message = self.refusal("heron", *TRAIN, "-p", "p", "--hours", "4")
+        self.assertRegex(message, r"(?s)the queue usual is 2 h.*the queue low would fit.*--qos low")
+        self.assert_plan("partition=p qos=low", "heron", *TRAIN, "--qos", "low", "--hours", "4")
+
+    def test_the_limit_of_the_usual_queue_is_the_one_named(self):
+        self.assertIn("the queue usual is 2 h", self.refusal("heron", *TRAIN, "--hours", "4"))
+
+    def test_cores_are_tasks_only_where_no_program_starts_for_each(self):
+        self.assert_plan("ntasks=4 cpus-per-task=", "heron", *TRAIN, lines=["python t.py"])
+        self.assert_plan("ntasks= cpus-per-task=4", "heron", *TRAIN, lines=["srun python t.py"])
+
+
 class Messages(PlanTest):
     def test_the_diff_gives_each_line_its_source_or_reason(self):
         script = self.script("#SBATCH -J x", "#SBATCH --gpus-per-node=1", "#SBATCH --time=48:00:00", name="train.sh")
