@@ -131,14 +131,14 @@ static bool read_job_line(const char *line, bool parsable, struct outcome *outco
     return true;
 }
 
-/* A wrapper may print more, and may have added --parsable itself. */
-static bool find_job(const char *output, struct outcome *outcome)
+/* A wrapper may print more, so a bare number is the last resort. */
+static bool find_job(const char *output, bool may_be_bare, struct outcome *outcome)
 {
     const char *end = strrchr(output, '\n');
     const struct strv lines =
         text_split(end ? text_copy(output, (size_t)(end - output)) : "", "\n");
 
-    for (int parsable = 0; parsable <= 1; parsable++) {
+    for (int parsable = 0; parsable <= may_be_bare; parsable++) {
         for (size_t i = lines.count; i-- > 0;) {
             if (read_job_line(lines.items[i], parsable, outcome))
                 return true;
@@ -199,18 +199,21 @@ static bool read_and_relay(struct child *sbatch, send_relay *relay)
     return more;
 }
 
-static void follow(struct child *sbatch, bool waits, send_relay *relay, struct sent *sent)
+static void follow(struct child *sbatch, const struct settings *options, send_relay *relay,
+                   struct sent *sent)
 {
+    const bool waits = settings_have(options, OPT_WAIT);
+    const bool is_parsable = settings_have(options, OPT_PARSABLE);
     struct outcome *outcome = &sent->outcome;
 
     while (!sent->waiter && read_and_relay(sbatch, relay)) {
-        if (waits && find_job(strbuf_text(&sbatch->output.text), outcome))
+        if (waits && find_job(strbuf_text(&sbatch->output.text), is_parsable, outcome))
             sent->waiter = sbatch;
     }
     sent->status = sent->waiter ? 0 : child_finish(sbatch);
     const char *errors = strbuf_text(&sbatch->errors.text);
     sent->output = text_format("%s", strbuf_text(&sbatch->output.text));
-    if (find_job(text_format("%s\n", sent->output), outcome))
+    if (find_job(text_format("%s\n", sent->output), sent->status == 0, outcome))
         outcome->kind = OUTCOME_ACCEPTED;
     else if (sent->status == 0)
         outcome->kind = OUTCOME_TESTED;
@@ -229,7 +232,7 @@ void handover_send(const struct local_slurm *local, const struct plan *plan, sen
     child_hold_signals();
     if (prepare(local, plan, &call, &sent->outcome.error) &&
         child_start(sbatch, &call.argv, &call.env, call.input, &sent->outcome.error))
-        follow(sbatch, settings_have(&plan->options, OPT_WAIT), relay, sent);
+        follow(sbatch, &plan->options, relay, sent);
     remove_copy(&call);
     child_pass_signal();
 }

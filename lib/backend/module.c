@@ -50,7 +50,7 @@ static bool is_outdated(const struct local_slurm *local)
 
     if (!local->sbatch || local->sbatch_is_wrapper || !local->conf ||
         stat(local->sbatch, &sbatch) != 0 || stat(module_path(), &module) != 0 ||
-        sbatch.st_ctime <= module.st_mtime)
+        sbatch.st_ctime <= module.st_ctime)
         return false;
     return ask_series(local) != GSUB_SLURM_SERIES;
 }

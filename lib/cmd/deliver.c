@@ -62,7 +62,7 @@ struct diag deliver_error(const struct plan *plan, const struct sent *sent)
     static const char *const hints[] = {
         [OUTCOME_UNREACHABLE] = "nothing was submitted; scontrol ping tells when it is back",
         [OUTCOME_BUSY] = "nothing was submitted; try again when the queue is shorter",
-        [OUTCOME_UNKNOWN] = "the outcome is unknown: " MAY_EXIST,
+        [OUTCOME_UNKNOWN] = ("the outcome is unknown: " MAY_EXIST),
     };
     const struct outcome *outcome = &sent->outcome;
     const bool is_trial = settings_have(&plan->options, OPT_TEST_ONLY);

@@ -105,7 +105,7 @@ static void resolve_sharing(struct layered *result)
     const struct setting *alone = settings_find(&result->options, OPT_EXCLUSIVE);
     const struct setting *shared = settings_find(&result->options, OPT_OVERSUBSCRIBE);
 
-    if (!SINCE(2302) || !alone || !shared || alone->origin.layer == LAYER_ENVIRONMENT)
+    if (!alone || !shared || alone->origin.layer == LAYER_ENVIRONMENT || !SINCE(2302))
         return;
     if (alone->origin.layer < shared->origin.layer)
         drop(result, *alone, shared);

@@ -268,7 +268,7 @@ static const struct setting *find_zero(const struct cards *cards)
     const struct setting *memory = settings_find(cards->options, OPT_MEM_PER_GPU);
     const struct layout *layout = cards->layout;
 
-    if (SINCE(2311) && per_task && !cards->task.count)
+    if (per_task && !cards->task.count && SINCE(2311))
         return per_task;
     if (cards->first)
         return NULL;
@@ -278,15 +278,14 @@ static const struct setting *find_zero(const struct cards *cards)
                                                                   : NULL;
 }
 
-static void raise_cpus(const struct cards *cards)
+static void raise_cpus(const struct cards *cards, struct layout *layout)
 {
-    struct layout *layout = cards->layout;
     const struct gres_items others = gres_parse(settings_value(cards->options, OPT_GRES));
 
     if (SINCE(2405))
         raise_to(&layout->min_cpus,
                  settings_number(cards->options, OPT_CPUS_PER_GPU, 0) * cards->total);
-    if (SINCE(2505) && (cards->first || gres_total(&others)))
+    if ((cards->first || gres_total(&others)) && SINCE(2505))
         raise_to(&layout->min_cpus, layout->cpus_per_task * layout->tasks);
 }
 
@@ -296,7 +295,7 @@ enum verdict layout_cards(const struct settings *options, struct layout *layout,
     const struct setting *per_node = settings_find(options, OPT_GPUS_PER_NODE);
     const struct setting *gres = settings_find(options, OPT_GRES);
 
-    if (SINCE(2605) && per_node && gres &&
+    if (per_node && gres && SINCE(2605) &&
         (text_after(gres->value, "gpu") || strstr(gres->value, ",gpu") ||
          strstr(gres->value, "gres/gpu")))
         return verdict_conflict(per_node, gres, "Slurm takes only one of them", why);
@@ -310,6 +309,6 @@ enum verdict layout_cards(const struct settings *options, struct layout *layout,
     if (!apply_tasks_per_gpu(&cards) || !check_companions(&cards) || !fit_nodes(&cards) ||
         !fit_sockets(&cards) || !fit_tasks(&cards) || !fit_job(&cards))
         return VERDICT_INVALID;
-    raise_cpus(&cards);
+    raise_cpus(&cards, layout);
     return VERDICT_EXACT;
 }

@@ -135,7 +135,8 @@ class Wrapper(DeliveryTest):
         self.assertEqual(self.log(self.submit("/dev/stdin", "x", stdin="#!/bin/sh\necho $1\n")), "x\n")
 
     def test_its_refusal_and_status_are_passed_on(self):
-        self.wrap("echo 'no jobs today' >&2; exit 3")
+        self.wrap("echo 2024; echo 'no jobs today' >&2; exit 3")
+        self.assertIsNone(json.loads(self.gsub("--json", self.script(), status=3).stdout)["job_id"])
         self.assertEqual(self.refused("-Q", self.script("#SBATCH -t 4h"), status=3).count("no jobs today"), 1)
 
     def test_its_own_output_does_not_hide_the_job(self):
