@@ -1,62 +1,65 @@
 #include "site/detect.h"
 
 #include <fnmatch.h>
-#include <strings.h>
+#include <string.h>
 
-enum strength {
-    MATCH_NONE,
-    MATCH_HOST,
-    MATCH_CLUSTER,
+#include "util/mem.h"
+
+/* In rising order of strength. */
+enum clue {
+    CLUE_HOST,
+    CLUE_CLUSTER,
+    CLUE_COUNT
 };
 
-static bool matches(const struct entry *patterns, const char *name)
+struct search {
+    const char *names[CLUE_COUNT];
+    struct strv settled[CLUE_COUNT]; /* the sites for which a higher folder has given that key */
+};
+
+struct reading {
+    bool is_given[CLUE_COUNT];
+    bool matches[CLUE_COUNT];
+};
+
+static struct reading read_clues(const struct search *search, const struct profile_folder *folder,
+                                 const char *name)
 {
-    for (size_t i = 0; patterns && name && i < patterns->words.count; i++) {
-        if (fnmatch(patterns->words.items[i], name, FNM_CASEFOLD) == 0)
-            return true;
+    static const enum key_id keys[CLUE_COUNT] = {KEY_MATCH_HOST, KEY_MATCH_CLUSTER};
+    const struct mem_block *mark = mem_mark();
+    const struct profile_source source = folder_source(folder, name);
+    const struct site layer = layer_read_matches(&source);
+    struct reading reading = {0};
+
+    for (enum clue clue = 0; clue < CLUE_COUNT; clue++) {
+        const struct entry *patterns = section_entry(site_main(&layer), keys[clue]);
+
+        reading.is_given[clue] = patterns != NULL;
+        for (size_t i = 0; patterns && search->names[clue] && i < patterns->words.count; i++)
+            reading.matches[clue] |=
+                fnmatch(patterns->words.items[i], search->names[clue], FNM_CASEFOLD) == 0;
     }
-    return false;
+    mem_release(mark);
+    return reading;
 }
 
-/* `settled` holds "NAME KEY" for each key that a higher folder has already given. */
-static const struct entry *own_patterns(const struct site *layer, const char *name, enum key_id key,
-                                        struct strv *settled)
+static struct strv best_in(struct search *search, const struct profile_folder *folder)
 {
-    const struct entry *entry = section_entry(site_main(layer), key);
-    const char *mark = entry ? text_format("%s %s", text_lower(name), key_table[key].name) : NULL;
+    struct strv matched[CLUE_COUNT] = {0};
+    struct strv higher[CLUE_COUNT];
 
-    if (!entry || strv_has(settled, mark))
-        return NULL;
-    if (entry->author != AUTHOR_SHIPPED)
-        strv_add(settled, mark);
-    return entry;
-}
-
-static struct strv best_in(const struct profile_folder *folder, const char *cluster,
-                           const char *host, struct strv *settled)
-{
-    enum strength strongest = MATCH_HOST;
-    struct strv best = {0};
-
+    memcpy(higher, search->settled, sizeof(higher));
     ARRAY_EACH(name, &folder->names) {
-        /* Faults are reported when a profile is used; another site's must not stop this one. */
-        struct diags ignored = {0};
-        const struct profile_source source = folder_source(folder, *name);
-        const struct site layer = layer_read(&source, true, &ignored);
-        enum strength strength = MATCH_NONE;
+        const struct reading reading = read_clues(search, folder, *name);
 
-        if (matches(own_patterns(&layer, *name, KEY_MATCH_HOST, settled), host))
-            strength = MATCH_HOST;
-        if (matches(own_patterns(&layer, *name, KEY_MATCH_CLUSTER, settled), cluster))
-            strength = MATCH_CLUSTER;
-        if (strength > strongest) {
-            strongest = strength;
-            best.count = 0;
+        for (enum clue clue = 0; clue < CLUE_COUNT; clue++) {
+            if (reading.matches[clue] && !strv_has(&higher[clue], text_lower(*name)))
+                strv_add(&matched[clue], text_lower(*name));
+            if (reading.is_given[clue] && folder->author != AUTHOR_SHIPPED)
+                strv_add(&search->settled[clue], text_lower(*name));
         }
-        if (strength == strongest)
-            strv_add(&best, text_lower(*name));
     }
-    return best;
+    return matched[matched[CLUE_CLUSTER].count ? CLUE_CLUSTER : CLUE_HOST];
 }
 
 /* A file that someone named after this cluster is meant for it. */
@@ -74,10 +77,10 @@ static const char *named_after(const struct profile_folders *folders, const char
 bool detect_site(const struct profile_folders *folders, const char *cluster, const char *host,
                  const char **name, struct diag *error)
 {
-    struct strv settled = {0};
+    struct search search = {.names = {[CLUE_HOST] = host, [CLUE_CLUSTER] = cluster}};
 
     for (size_t i = folders->count; i-- > 0;) {
-        const struct strv best = best_in(&folders->items[i], cluster, host, &settled);
+        const struct strv best = best_in(&search, &folders->items[i]);
 
         if (best.count > 1)
             return FAIL_HINT(error, NOWHERE,

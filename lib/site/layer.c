@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "site/entry.h"
@@ -12,7 +13,6 @@
 struct parser {
     struct site layer;
     enum author author;
-    bool main_only;
     struct section *section; /* NULL under a faulty header, whose keys are passed over */
     struct diags *faults;
 };
@@ -119,11 +119,8 @@ static bool take_line(void *data, const struct ini_line *line)
     struct parser *parser = data;
     struct diag error;
 
-    if (!line->key) {
-        if (parser->main_only && site_main(&parser->layer)->origin.line)
-            return false;
+    if (!line->key)
         parser->section = NULL;
-    }
     if (!(line->key ? read_key(parser, line, &error) : open_section(parser, line, &error)))
         ARRAY_PUSH(parser->faults, error);
     return true;
@@ -143,9 +140,9 @@ static bool read_file(const char *path, struct strbuf *content, struct diag *err
     return FAIL(error, origin, "cannot read the profile: %s", strerror(errno));
 }
 
-struct site layer_read(const struct profile_source *source, bool main_only, struct diags *faults)
+struct site layer_read(const struct profile_source *source, struct diags *faults)
 {
-    struct parser parser = {.author = source->author, .main_only = main_only, .faults = faults};
+    struct parser parser = {.author = source->author, .faults = faults};
     struct strbuf content = {0};
     struct diag error;
 
@@ -157,6 +154,29 @@ struct site layer_read(const struct profile_source *source, bool main_only, stru
     else
         ARRAY_PUSH(faults, error);
     return parser.layer;
+}
+
+struct site layer_read_matches(const struct profile_source *source)
+{
+    struct strbuf content = {0};
+    struct strbuf lines = {0};
+    struct diags ignored = {0};
+    struct diag error;
+
+    read_file(source->label, &content, &error);
+    strbuf_add(&lines, "[site]\n");
+    for (const char *line = strbuf_text(&content); *line;) {
+        line += strspn(line, TEXT_BLANKS "\xC2\xA0");
+        const size_t length = strcspn(line, "\r\n");
+
+        if (strncasecmp(line, "match", strlen("match")) == 0) {
+            strbuf_add_bytes(&lines, line, length);
+            strbuf_add_char(&lines, '\n');
+        }
+        line += length;
+    }
+    return layer_read(&(struct profile_source){source->label, source->author, lines.data},
+                      &ignored);
 }
 
 static bool replaces(const struct entry *higher, const struct entry *lower)

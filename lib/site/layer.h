@@ -15,8 +15,12 @@ struct profile_source {
 };
 
 /* Reads a source into a site of its own, in which an empty entry stands for "clear this key".
- * With `main_only` it stops after [site]. Every fault is added to `faults`. */
-struct site layer_read(const struct profile_source *source, bool main_only, struct diags *faults);
+ * Every fault is added to `faults`. */
+struct site layer_read(const struct profile_source *source, struct diags *faults);
+
+/* Only its match- keys, which every command reads from every profile. Faults are passed over: they
+ * are reported when a profile is used, and another site's must not stop this one. */
+struct site layer_read_matches(const struct profile_source *source);
 
 /* Each key of `layer` replaces the same key of the same section in `site`; `set` and `default`
  * replace option by option. */

@@ -19,7 +19,7 @@ struct site profile_blank(const char *name)
         "built-in", AUTHOR_SHIPPED,
         "[workload test]\nlike = test\ntime = 30m\n[workload train]\nlike = train\ntime = 4h\n"};
     struct diags none = {0};
-    struct site site = layer_read(&built_in, false, &none);
+    struct site site = layer_read(&built_in, &none);
 
     site.name = name;
     return site;
@@ -53,7 +53,7 @@ static void load_sources(struct loader *loader, const char *name,
 
     strv_add(&loader->chain, name);
     ARRAY_EACH(source, sources) {
-        const struct site *layer = ARRAY_PUSH(&layers, layer_read(source, false, loader->faults));
+        const struct site *layer = ARRAY_PUSH(&layers, layer_read(source, loader->faults));
         const struct entry *stated = section_entry(site_main(layer), KEY_NAME);
         const struct entry *parent = section_entry(site_main(layer), KEY_EXTENDS);
 
@@ -135,7 +135,7 @@ bool profile_add_draft(struct site *site, const char *draft, struct diags *fault
 {
     const struct profile_source source = {"live cluster", AUTHOR_CLUSTER, draft};
     const size_t before = faults->count;
-    const struct site layer = layer_read(&source, false, faults);
+    const struct site layer = layer_read(&source, faults);
     struct site whole = {site->name, .is_drafted = true, .files = site->files, .from = site->from};
 
     layer_apply(&whole, &layer);

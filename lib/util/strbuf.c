@@ -34,13 +34,18 @@ void strbuf_add_char(struct strbuf *buffer, char byte)
 
 void strbuf_vaddf(struct strbuf *buffer, const char *format, va_list arguments)
 {
-    va_list measured;
+    char usual[256];
+    va_list first;
 
-    va_copy(measured, arguments);
-    const int length = vsnprintf(NULL, 0, format, measured);
-    va_end(measured);
+    va_copy(first, arguments);
+    const int length = vsnprintf(usual, sizeof(usual), format, first);
+    va_end(first);
     if (length <= 0)
         return;
+    if ((size_t)length < sizeof(usual)) {
+        strbuf_add_bytes(buffer, usual, (size_t)length);
+        return;
+    }
     vsnprintf(strbuf_reserve(buffer, (size_t)length), (size_t)length + 1, format, arguments);
     buffer->length += (size_t)length;
 }

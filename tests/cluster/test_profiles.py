@@ -207,6 +207,9 @@ class Detection(PlanTest):
         self.assertEqual(self.detected("crimson"), ["crimson"])
         self.profile("lab", "[site]\nextends = crimson\nmatch-cluster = crimson\n")
         self.assertEqual(self.detected("crimson"), ["lab"])
+        self.profile("lab", "[site]\r\n  MATCH_CLUSTER = other ; why\r\n")
+        self.profile("crimson", "[site]\nmatch-cluster =\n")
+        self.assertEqual((self.detected("other"), self.detected("crimson-old")), (["lab"], []))
 
     def test_a_tie_is_an_error(self):
         for name in ("one", "two"):
