@@ -124,13 +124,16 @@ static int start_step(struct session *session)
     struct request *request = &session->request;
     const struct local_slurm local = local_slurm_find();
     const bool is_elsewhere = settings_have(&request->written, OPT_JOBID);
-    const struct strv env = is_elsewhere ? local_environment(&local) : env_of_process();
+    struct strv env = is_elsewhere ? local_environment(&local) : env_of_process();
     struct diag error;
 
     /* Otherwise it would wait for the cores that the job's running steps hold. */
     if ((session->is_shell || session->enters || (!is_elsewhere && getenv("SLURM_STEP_ID"))) &&
-        !settings_have(&request->written, OPT_EXCLUSIVE))
+        !settings_have(&request->written, OPT_EXCLUSIVE)) {
         imply(request, OPT_OVERLAP, NULL);
+        /* 24.11 would look for that much again, beside what the running step has. */
+        env_unset(&env, "SLURM_MEM_PER_CPU");
+    }
     if ((session->is_shell || session->enters) && !settings_have(&request->written, OPT_NODES) &&
         !settings_have(&request->written, OPT_NTASKS)) {
         imply(request, OPT_NODES, "1");

@@ -13,6 +13,11 @@ enum {
     STATUS_BAD_OPTION = 255
 };
 
+static bool is_called_sbatch(void)
+{
+    return text_equal(program_invocation_short_name, "sbatch");
+}
+
 bool standin_answers(const struct request *request, int *status)
 {
     const struct settings *options = &request->written;
@@ -20,7 +25,7 @@ bool standin_answers(const struct request *request, int *status)
     struct strv argv = {0};
     struct diag error;
 
-    if (!text_equal(program_invocation_short_name, "sbatch") ||
+    if (!is_called_sbatch() ||
         !(settings_have(options, OPT_VERSION) || settings_have(options, OPT_HELP) ||
           settings_have(options, OPT_USAGE)))
         return false;
@@ -44,7 +49,8 @@ int standin_status(const struct diag *error)
     const char *chosen = getenv("SLURM_EXIT_ERROR");
     uint64_t status = 0;
 
-    if (text_equal(error->rule, RULE_BAD_OPTION) || text_equal(error->rule, "unknown-option"))
+    if (is_called_sbatch() &&
+        (text_equal(error->rule, RULE_BAD_OPTION) || text_equal(error->rule, "unknown-option")))
         return STATUS_BAD_OPTION;
     if (chosen && units_parse_count(chosen, &status) && (status & UINT8_MAX))
         return (int)(status & UINT8_MAX);

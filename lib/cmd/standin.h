@@ -8,7 +8,8 @@
  * parse its words. Returns true if it has, with its exit status in `*status`. */
 bool standin_answers(const struct request *request, int *status);
 
-/* The status with which sbatch fails on that kind of error. */
+/* The status with which to fail: 1 or SLURM_EXIT_ERROR; under sbatch's name, 255 for a bad option.
+ */
 int standin_status(const struct diag *error);
 
 #endif

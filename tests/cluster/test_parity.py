@@ -316,7 +316,7 @@ class Options(Comparison):
         for case in REFUSED:
             with self.subTest(case):
                 self.assertEqual(self.both(case), (None, None))
-                self.assertRegex(self.done.stderr, r"^gsub: error: .*(-[-\w]|'words')")
+                self.assertRegex(self.done.stderr, r"(?m)^gsub: error: .*(-[-\w]|'words')")
 
     def test_random_combinations(self):
         chance = random.Random(int(os.environ.get("GSUB_TEST_SEED", "1")))

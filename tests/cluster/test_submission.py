@@ -249,13 +249,19 @@ class Faults(DeliveryTest):
 class FullQueue(DeliveryTest):
     definition = CLUSTER + "MaxJobCount=3\nMinJobAge=2\n"
 
+    def first_to_wait(self):
+        """Submit until a job has to wait for room. Versions differ by one on when that is."""
+        for _ in range(5):
+            process = self.start(GSUB, "--parsable", "-H", self.script())
+            if "retrying" in process.stderr.readline():
+                return process
+            self.assertEqual(self.end(process)[0], 0)
+        return self.fail("the queue never filled")
+
     def test_it_tries_again_until_there_is_room(self):
-        jobs = [self.submit("-H", self.script()) for _ in range(2)]
-        given_up, patient = (self.start(GSUB, "--parsable", "-HJ", name, "job.sh") for name in ("given-up", "patient"))
-        for process in (given_up, patient):
-            self.assertIn("retrying", process.stderr.readline())
+        given_up, patient = self.first_to_wait(), self.first_to_wait()
         given_up.terminate()
         self.assertIn("interrupted", self.end(given_up)[1])
-        self.cancel(*jobs)
+        self.cancel(*self.queue())
         job = int(patient.stdout.readline())
         self.assertEqual((self.end(patient)[0], self.queue()), (0, [job]))
