@@ -89,6 +89,9 @@ demo: all
 ROOT = $(DESTDIR)$(PREFIX)
 MANUALS := $(notdir $(wildcard man/*.[1-8]))
 manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(1)
+BASH_COMPLETION := share/bash-completion/completions/gsub
+ZSH_COMPLETION ?= share/zsh/site-functions/_gsub
+FISH_COMPLETION := share/fish/vendor_completions.d/gsub.fish
 
 install: all
 	install -D -m 755 -t "$(ROOT)/bin" $(BUILD)/gsub bin/gsub-sandbox
@@ -97,10 +100,14 @@ install: all
 	install -d "$(ROOT)/share/gsub"
 	cp -R etc/. "$(ROOT)/share/gsub"
 	chmod -R a+rX "$(ROOT)/share/gsub"
+	install -D -m 644 completions/gsub.bash "$(ROOT)/$(BASH_COMPLETION)"
+	install -D -m 644 completions/_gsub "$(ROOT)/$(ZSH_COMPLETION)"
+	install -D -m 644 completions/gsub.fish "$(ROOT)/$(FISH_COMPLETION)"
 	$(foreach page,$(MANUALS),install -D -m 644 man/$(page) "$(ROOT)/$(call manual_path,$(page))" &&) true
 
 uninstall:
 	rm -rf "$(ROOT)/bin/gsub" "$(ROOT)/bin/gsub-sandbox" "$(ROOT)/lib/gsub" "$(ROOT)/share/gsub"
+	rm -f "$(ROOT)/$(BASH_COMPLETION)" "$(ROOT)/$(ZSH_COMPLETION)" "$(ROOT)/$(FISH_COMPLETION)"
 	rm -f $(foreach page,$(MANUALS),"$(ROOT)/$(call manual_path,$(page))")
 
 C_FILES := $(shell find bin lib tests -name '*.[ch]')
@@ -108,7 +115,7 @@ TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
 
 lint: $(TIDY_STAMPS)
 	clang-format --dry-run --Werror $(C_FILES)
-	grep -rlE '^#!.*\b(ba)?sh$$' .ci bin etc tests --exclude='*.py' --exclude='*.c' | xargs shellcheck
+	grep -rlE '^#!.*\b(ba)?sh$$' .ci bin etc tests --exclude='*.py' --exclude='*.c' | xargs shellcheck completions/gsub.bash
 	mandoc -Tlint -Wwarning man/*.[1-8]
 
 $(BUILD)/tidy/%: %.c .clang-tidy $(filter %.h,$(C_FILES))

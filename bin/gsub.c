@@ -1,3 +1,4 @@
+#include "cmd/complete.h"
 #include "cmd/verbs.h"
 #include "util/file.h"
 
@@ -8,6 +9,8 @@ int main(int argc, char **argv)
     const struct verb *verb = has_verbs ? verb_find(argv[1]) : NULL;
     struct strv words = {0};
 
+    if (argc == 3 && text_equal(argv[1], COMPLETE_WORD))
+        return complete_line(argv[2]);
     for (int i = verb ? 2 : 1; i < argc; i++)
         strv_add(&words, argv[i]);
     return verb ? verb->run(&words) : cmd_submit(&words);

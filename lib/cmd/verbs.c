@@ -4,16 +4,40 @@
 #include "cmd/ui.h"
 #include "request/words.h"
 
+const struct verb verb_none = {
+    .run = cmd_submit,
+    .examples = "gsub --workload test -- python train.py\n"
+                "gsub --workload train --gpu-mem 30G --hours 4 train.sh\n"
+                "gsub shell --workload test\n"
+                "gsub wizard",
+    .takes = OPTION_OWN | OPTION_SBATCH,
+    .operands = OPERANDS_SCRIPT,
+};
+
 const struct verb verb_table[] = {
-    {"run", cmd_run, "[INTENT] [SRUN OPTIONS] -- COMMAND [ARGS]", "run a command through srun"},
+    {"run", cmd_run, "[INTENT] [SRUN OPTIONS] -- COMMAND [ARGS]", "run a command through srun",
+     .examples = "gsub run --workload test -- nvidia-smi", .takes = OPTION_OWN | OPTION_SRUN,
+     .operands = OPERANDS_COMMAND},
     {"shell", cmd_shell, "[INTENT] [SRUN OPTIONS] | --job ID",
-     "open a terminal in a new or running job"},
-    {"gpus", cmd_gpus, "[INTENT] [--json]", "list the cards, their limits and what is free"},
+     "open a terminal in a new or running job",
+     .examples = "gsub shell --workload test\ngsub shell --gpu-mem 30G --hours 2",
+     .takes = OPTION_OWN | OPTION_SRUN, .operands = OPERANDS_COMMAND},
+    {"gpus", cmd_gpus, "[INTENT] [--json]", "list the cards, their limits and what is free",
+     .examples = "gsub gpus\ngsub gpus --gpu-mem 30G --hours 24",
+     .takes = OPTION_INTENT | OPTION_SBATCH, .options = {OPT_SITE, OPT_JSON}},
     {"check", cmd_check, "[--site NAME[,...]|all] [--json|--markdown] [INTENT] [SCRIPT...]",
-     "review scripts without submitting them"},
-    {"sites", cmd_sites, "[--json]", "list the site profiles"},
-    {"profile", cmd_profile, "show|check|init [NAME|FILE]", "show, check or draft a profile"},
-    {"help", cmd_help, "[VERB]", "show help"},
+     "review scripts without submitting them",
+     .examples = "gsub check train.sh\ngsub check --site all --markdown train.sh",
+     .takes = OPTION_INTENT | OPTION_SBATCH, .options = {OPT_SITE, OPT_JSON, OPT_MARKDOWN},
+     .operands = OPERANDS_FILES},
+    {"sites", cmd_sites, "[--json]", "list the site profiles", .examples = "gsub sites",
+     .options = {OPT_SITE, OPT_JSON}},
+    {"profile", cmd_profile, "show|check|init [NAME|FILE]", "show, check or draft a profile",
+     .examples = "gsub profile show\ngsub profile init ./ours.ini\ngsub profile check ./ours.ini",
+     .options = {OPT_SITE, OPT_JSON, OPT_FORCE}, .actions = "show check init",
+     .operands = OPERANDS_PROFILE},
+    {"help", cmd_help, "[VERB|verbs|options]", "show help",
+     .examples = "gsub help shell\ngsub help options", .operands = OPERANDS_TOPIC},
     {0},
 };
 
@@ -24,6 +48,26 @@ const struct verb *verb_find(const char *name)
             return verb;
     }
     return NULL;
+}
+
+struct strv verb_names(void)
+{
+    struct strv names = {0};
+
+    for (const struct verb *verb = verb_table; verb->name; verb++)
+        strv_add(&names, verb->name);
+    return names;
+}
+
+bool verb_takes(const struct verb *verb, enum option_id id)
+{
+    const unsigned flags = option_table[id].flags;
+
+    for (size_t i = 0; i < VERB_MOST_OPTIONS && verb->options[i]; i++) {
+        if (verb->options[i] == id)
+            return true;
+    }
+    return id == OPT_HELP || ((flags & verb->takes) && !(flags & OPTION_OF_VERB));
 }
 
 static bool is_allowed(const enum option_id *allowed, enum option_id id)

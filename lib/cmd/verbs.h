@@ -6,18 +6,45 @@
 
 typedef int verb_function(const struct strv *words);
 
+enum operands {
+    OPERANDS_NONE,
+    OPERANDS_SCRIPT,  /* a script, or a command after `--`; no option follows it */
+    OPERANDS_COMMAND, /* no option follows it */
+    OPERANDS_FILES,
+    OPERANDS_JOBS,
+    OPERANDS_PROFILE,
+    OPERANDS_TOPIC,
+};
+
+enum {
+    VERB_MOST_OPTIONS = 12
+};
+
+/* Help and completion are made from these rows. */
 struct verb {
     const char *name;
     verb_function *run;
     const char *usage; /* what follows the name */
     const char *summary;
+    const char *examples;                      /* commands, one a line */
+    unsigned takes;                            /* every option that has one of these option_flags */
+    enum option_id options[VERB_MOST_OPTIONS]; /* and these, up to the first OPT_UNKNOWN */
+    const char *actions; /* the words, with blanks between, of which one comes first; or NULL */
+    enum operands operands;
 };
+
+/* gsub with no verb. */
+extern const struct verb verb_none;
 
 /* Ends in a row with no name. */
 extern const struct verb verb_table[];
 
 /* NULL if there is none. */
 const struct verb *verb_find(const char *name);
+
+struct strv verb_names(void);
+
+bool verb_takes(const struct verb *verb, enum option_id id);
 
 /* For a verb that submits nothing: reads options and operands in any order. `allowed` ends in
  * OPT_UNKNOWN; OPT_WORKLOAD in it admits all intent and all of sbatch's options. Returns false if

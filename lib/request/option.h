@@ -26,6 +26,8 @@ enum option_flag {
     OPTION_GENERAL = 1 << 3,
     OPTION_OWN = OPTION_INTENT | OPTION_GENERAL, /* never passed to Slurm, never abbreviated */
     OPTION_ADDS_UP = 1 << 4,                     /* a repeat adds to it instead of replacing it */
+    OPTION_COMMON = 1 << 8,                      /* it is on the one screen of gsub --help */
+    OPTION_OF_VERB = 1 << 9,                     /* only for the verbs whose rows name it */
 };
 
 /* Whose options a command takes besides gsub's own. */
@@ -43,7 +45,7 @@ struct option {
     unsigned since;       /* first and last Slurm series that has it, as 2411; 0 is no bound */
     unsigned until;
     enum option_id alias_of;
-    const char *argument; /* for help; only gsub's own options have these two */
+    const char *argument; /* for help; only gsub's own options and --gpus have these two */
     const char *help;
 };
 

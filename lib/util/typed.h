@@ -1,0 +1,16 @@
+/* A line that a person has typed, or is still typing, split into words as a shell would. */
+#ifndef GSUB_UTIL_TYPED_H
+#define GSUB_UTIL_TYPED_H
+
+#include "util/text.h"
+
+struct typed_line {
+    struct strv words; /* without their quotes; a leading ~/ is the home folder */
+    bool ends_in_word; /* no blank follows the last one */
+    bool is_open;      /* it ends within quotes, or on a backslash */
+    bool needs_shell;  /* it has a variable, a pattern, a pipe or the like, which stays as text */
+};
+
+struct typed_line typed_split(const char *line);
+
+#endif
