@@ -47,7 +47,7 @@ void complete_sites(struct completion *completion)
         if (!text_after(*name, completion->stem))
             continue;
         const struct profile_sources sources = folders_sources(&folders, *name);
-        const struct site lowest = layer_read(sources.items, true, &faults);
+        const struct site lowest = layer_read(sources.items, &faults);
 
         if (!section_number(site_main(&lowest), KEY_FAMILY, false))
             complete_add(completion, *name, section_text(site_main(&lowest), KEY_TITLE));
