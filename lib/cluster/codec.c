@@ -5,7 +5,7 @@
 #include "util/mem.h"
 
 /* Raise it when the members' order or meaning changes. */
-#define FORMAT 2
+#define FORMAT 3
 
 /* FNV-1a, a word at a time: it guards against accidents, not against forgery. */
 static uint64_t checksum(const char *bytes, size_t count)
@@ -236,8 +236,9 @@ void codec_snapshot(struct codec *codec, struct snapshot *snapshot)
 {
     code_name(codec, &snapshot->cluster);
     FLAGS(codec, &snapshot->is_partial, &snapshot->hides_accounting, &snapshot->rewrites_jobs,
-          &snapshot->is_federated, &snapshot->preempts_by_qos, &snapshot->enforces_accounts,
-          &snapshot->enforces_qos, &snapshot->enforces_limits, &snapshot->needs_every_partition);
+          &snapshot->is_federated, &snapshot->may_grow, &snapshot->tracks_memory,
+          &snapshot->preempts_by_qos, &snapshot->enforces_accounts, &snapshot->enforces_qos,
+          &snapshot->enforces_limits, &snapshot->needs_every_partition);
     codec_text(codec, &snapshot->default_account);
     NUMBERS(codec, &snapshot->max_array_size, &snapshot->max_array_tasks, &snapshot->next_job_id);
     codec_names(codec, &snapshot->gres_names);

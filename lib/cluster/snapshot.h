@@ -137,6 +137,8 @@ struct snapshot {
     bool hides_accounting; /* it has accounts and QoS, but they could not be read */
     bool rewrites_jobs;    /* it has a job_submit plugin */
     bool is_federated;     /* a job may run on another cluster */
+    bool may_grow;         /* MaxNodeCount leaves room for nodes that are yet to register */
+    bool tracks_memory;
     bool preempts_by_qos;
     bool enforces_accounts;
     bool enforces_qos;

@@ -63,7 +63,7 @@ bool standing_account_admitted(const struct standing *standing)
     const struct access *access = &standing->partition->accounts;
     const struct association *association = standing->association;
 
-    if (!association)
+    if (!association || (SINCE(2302) && !standing->snapshot->enforces_accounts))
         return true;
     bool admitted = admits(access, association->account);
     if (!SINCE(2302))

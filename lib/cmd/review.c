@@ -8,15 +8,10 @@
 
 static void explain(struct context *context, const struct plan *plan, struct sent *sent)
 {
-    struct diag ignored;
-    const struct snapshot *snapshot = context->snapshot && context->snapshot->is_fresh
-                                          ? context->snapshot
-                                          : live_snapshot(&context->local, LIVE_FRESH, &ignored);
-    struct diag foreign;
-
-    preflight_explain(plan, snapshot, &sent->causes);
-    if (snapshot && elsewhere_recognise(context, snapshot, plan->request, &plan->options, &foreign))
-        ARRAY_PUSH(&sent->causes, foreign)->severity = SEVERITY_NOTE;
+    if (!context->snapshot || !context->snapshot->is_fresh)
+        context_look(context, LIVE_FRESH);
+    if (context->snapshot && context->snapshot->is_fresh)
+        preflight_explain(plan, context->snapshot, &sent->causes);
 }
 
 void review_sent(struct context *context, const struct plan *plan, struct sent *sent)

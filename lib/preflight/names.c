@@ -19,8 +19,10 @@ static void add_unknown(struct lookup *lookup, struct fault fault, const struct 
     const char *nearest = nearest_name(word, known);
 
     fault.diag.hint = nearest_hint(word, known, plural);
-    fault.cure = nearest ? setting->id : OPT_UNKNOWN;
-    fault.cure_value = nearest ? text_replace(setting->value, word, nearest) : NULL;
+    if (nearest && setting) {
+        fault.cure = setting->id;
+        fault.cure_value = text_replace(setting->value, word, nearest);
+    }
     ARRAY_PUSH(&lookup->faults, fault);
 }
 

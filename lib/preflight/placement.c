@@ -3,7 +3,6 @@
 #include "preflight/names.h"
 #include "preflight/policy.h"
 #include "request/layout.h"
-#include "request/series.h"
 
 /* Added to a fault's progress: a place whose nodes suit the job is a nearer miss than any other. */
 enum {
@@ -19,14 +18,11 @@ static void add_fault(struct placement *placement, struct fault fault)
     *at = fault;
 }
 
-/* Slurm looks at the nodes only if the job could start as it stands. Later series also accept more
- * --gpus than the job's nodes can have. */
+/* Slurm looks at the nodes only if the job could start as it stands. */
 static bool may_overlook_room(const struct standing *standing, const struct demand *demand)
 {
     return settings_have(demand->options, OPT_HOLD) ||
-           settings_number(demand->options, OPT_TIME, 0) > standing->partition->max_time ||
-           (SINCE(2302) && settings_have(demand->options, OPT_GPUS) &&
-            demand_gres(demand, "gpu", NULL, 1) > 1);
+           settings_number(demand->options, OPT_TIME, 0) > standing->partition->max_time;
 }
 
 static void try_standing(const struct standing *standing, const struct demand *demand,
@@ -39,8 +35,10 @@ static void try_standing(const struct standing *standing, const struct demand *d
 
     if (!fault.diag.text)
         fault = policy_of_accounting(standing, demand, room);
-    placement->is_accepted |=
-        fault.diag.text ? fault.is_accepted : lacks_room && may_overlook_room(standing, demand);
+    const bool is_overlooked =
+        lacks_room && (room->fault.is_accepted || may_overlook_room(standing, demand));
+    placement->is_accepted |= fault.diag.text ? fault.is_accepted : is_overlooked;
+    placement->may_be_awaited |= !fault.diag.text && lacks_room && standing->snapshot->may_grow;
     if (lacks_room)
         fault = room->fault;
     else
@@ -105,5 +103,6 @@ struct fault placement_obstacle(const struct snapshot *snapshot, const struct se
     if (verdict == VERDICT_INVALID)
         return (struct fault){.diag = conflict};
     const struct placement placement = placement_try(snapshot, &demand);
-    return placement.may_run ? (struct fault){0} : placement.faults.items[0];
+    return placement.may_run || !placement.faults.count ? (struct fault){0}
+                                                        : placement.faults.items[0];
 }

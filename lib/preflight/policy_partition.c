@@ -148,8 +148,7 @@ static struct fault check_nodes(const struct standing *standing, const struct de
 
     if (room->nodes > most)
         return fault_excess("partition-nodes", demand, "node", room->nodes, most, too_many);
-    /* Nodes may join a partition later, but no user should wait for that. */
-    if (demand->least_nodes > partition->nodes) {
+    if (demand->least_nodes > partition->nodes && !standing->snapshot->may_grow) {
         return fault_excess(
             "partition-nodes", demand, "node", demand->least_nodes, partition->nodes,
             text_format(", and the partition %s has %" PRIu64, partition->name, partition->nodes));
@@ -177,7 +176,7 @@ static struct fault check_size(const struct standing *standing, const struct dem
         if (most != NO_LIMIT && strv_has(&class->partitions, partition->name))
             most += class->nodes * MIN(class->cpus, partition->max_cpus_per_node);
     }
-    if (cpus > most) {
+    if (cpus > most && !standing->snapshot->may_grow) {
         return fault_excess(
             "partition-cpus", demand, "cpu", cpus, most,
             text_format(", and the partition %s offers %" PRIu64 " in all", partition->name, most));

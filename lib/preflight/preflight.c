@@ -37,7 +37,7 @@ bool preflight_is_stuck(const struct plan *plan, const struct settings *options,
         return false;
     const struct demand demand = demand_read(options);
     const struct placement placement = placement_try(snapshot, &demand);
-    if (placement.may_run || !placement.is_accepted)
+    if (placement.may_run || placement.may_be_awaited || !placement.is_accepted)
         return false;
     *why = summary(&placement.faults);
     remedy_suggest(plan, snapshot, why);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "request/series.h"
 #include "util/nearest.h"
 #include "util/units.h"
 
@@ -23,6 +24,10 @@ static bool fail(struct search *search, struct fault fault)
 {
     search->room.fault = fault;
     search->room.fault.progress = search->progress;
+    /* Later series accept more --gpus than the job's nodes can have. */
+    search->room.fault.is_accepted =
+        SINCE(2302) && search->need && search->need->setting->id == OPT_GPUS &&
+        search->need->item.count > 1 && !text_equal(fault.diag.rule, "unknown-gpu-type");
     search->room.classes.count = 0;
     return false;
 }
@@ -32,10 +37,18 @@ static uint64_t cpus_of(const struct search *search, const struct node_class *cl
     return MIN(class->cpus, search->partition->max_cpus_per_node);
 }
 
+/* Where Slurm does not hand memory out, it only compares --mem with the node's. */
+static uint64_t usable_ram(const struct search *search, const struct node_class *class)
+{
+    return search->snapshot->tracks_memory || settings_have(search->demand->options, OPT_MEM)
+               ? class->ram
+               : NO_LIMIT;
+}
+
 /* Slurm meets MaxMemPerCPU by adding cores, so the node's cores bound its RAM. */
 static uint64_t ram_of(const struct search *search, const struct node_class *class)
 {
-    return MIN(class->ram,
+    return MIN(usable_ram(search, class),
                demand_product(cpus_of(search, class), search->partition->max_ram_per_cpu));
 }
 
@@ -57,7 +70,8 @@ static uint64_t usable_gres_of(const struct search *search, const struct node_cl
     const struct settings *options = search->demand->options;
     const uint64_t by_cpus =
         per(cpus_of(search, class), settings_number(options, OPT_CPUS_PER_GPU, 0));
-    const uint64_t by_ram = per(class->ram, settings_number(options, OPT_MEM_PER_GPU, 0));
+    const uint64_t by_ram =
+        per(usable_ram(search, class), settings_number(options, OPT_MEM_PER_GPU, 0));
     const uint64_t count = gres_of(search, class);
 
     return text_equal(search->need->item.name, "gpu") ? MIN(count, MIN(by_cpus, by_ram)) : count;
@@ -66,7 +80,8 @@ static uint64_t usable_gres_of(const struct search *search, const struct node_cl
 static uint64_t tasks_of(const struct search *search, const struct node_class *class)
 {
     const struct demand *demand = search->demand;
-    const uint64_t by_ram = per(class->ram, settings_number(demand->options, OPT_MEM_PER_CPU, 0));
+    const uint64_t by_ram =
+        per(usable_ram(search, class), settings_number(demand->options, OPT_MEM_PER_CPU, 0));
     const uint64_t by_cpus = per(MIN(cpus_of(search, class), by_ram), demand->cpus_per_task);
     uint64_t tasks = MIN(by_cpus, demand->most_tasks_on_node);
 
@@ -195,7 +210,7 @@ static bool keep_whole_nodes(struct search *search)
 /* A job that has a node to itself gets --mem-per-cpu for every core of it. */
 static uint64_t ram_per_cpu_of(const struct search *search, const struct node_class *class)
 {
-    return per(class->ram, cpus_of(search, class));
+    return per(usable_ram(search, class), cpus_of(search, class));
 }
 
 static bool keep_ram_per_cpu(struct search *search)
@@ -221,6 +236,7 @@ static bool keep_large_nodes(struct search *search)
         if (!keep_enough(search, fault_resource(&need->item), need->on_each_node, gres_of))
             return false;
     }
+    search->need = NULL;
     return keep_enough(search, "cpu", demand_cpus_on_node(demand), cpus_of) &&
            keep_enough(search, "mem", demand_ram_on_node(demand), ram_of) &&
            keep_ram_per_cpu(search);
@@ -291,6 +307,7 @@ static bool has_enough_nodes(struct search *search)
         if (!spread(search, fault_resource(&need->item), need->in_all, 1, usable_gres_of))
             return false;
     }
+    search->need = NULL;
     return spread(search, "cpu", demand->tasks, MAX(demand->cpus_per_task, 1), tasks_of);
 }
 

@@ -46,7 +46,8 @@ static const char *cut_profile(const char *name, struct reading *reading)
     regex_t pattern;
     regmatch_t found[3];
 
-    if (regcomp(&pattern, "([1-8])g[._-]?([1-9][0-9]{0,2}gb?)", REG_EXTENDED) != 0)
+    if (!strchr(name, 'g') ||
+        regcomp(&pattern, "([1-8])g[._-]?([1-9][0-9]{0,2}gb?)", REG_EXTENDED) != 0)
         return name;
     const bool matches = regexec(&pattern, name, COUNT_OF(found), found, 0) == 0;
     regfree(&pattern);
@@ -72,7 +73,8 @@ static void add_parts(const struct catalogue *catalogue, const char *word, struc
         const uint64_t size = word_size(tail, false);
 
         ARRAY_EACH(model, &catalogue->models)
-            parts_here |= sizes_have(&model->memory, size) && strv_has(&model->spellings, head);
+            parts_here |=
+                size && sizes_have(&model->memory, size) && strv_has(&model->spellings, head);
         if (parts_here) {
             add_parts(catalogue, head, words);
             add_parts(catalogue, tail, words);

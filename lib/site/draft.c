@@ -331,10 +331,11 @@ static void add_queues(struct draft *draft, const struct standing *standing)
         struct pool_list alike = {0};
         struct pool_list others = {0};
 
-        ARRAY_EACH(pool, &left) {
-            const bool is_alike = text_equal(card_charge(partition, (*pool)->gres), charge);
+        ARRAY_PUSH(&alike, left.items[0]);
+        for (size_t i = 1; i < left.count; i++) {
+            const bool is_alike = text_equal(card_charge(partition, left.items[i]->gres), charge);
 
-            ARRAY_PUSH(is_alike ? &alike : &others, *pool);
+            ARRAY_PUSH(is_alike ? &alike : &others, left.items[i]);
         }
         add_queue(draft, standing,
                   alike.count == all ? partition->name
@@ -367,6 +368,16 @@ static void choose_pools(struct draft *draft)
     }
 }
 
+/* Where the site hides every node, a job can still ask for some card in the partition it names. */
+static void add_unseen_card(struct draft *draft)
+{
+    strbuf_add(&draft->text,
+               "\n[gpu gpu]\nlabel = GPU\n"
+               "note = the site hides its nodes, so only a profile can give its cards and their\n"
+               "note = partitions; see gsub-profile(5)\n"
+               "\n[queue any]\n");
+}
+
 const char *draft_profile(const struct snapshot *snapshot)
 {
     struct draft draft = {snapshot, .text = {0}};
@@ -391,5 +402,7 @@ const char *draft_profile(const struct snapshot *snapshot)
         add_card(&draft, *pool);
     ARRAY_EACH(usable, &draft.standings)
         add_queues(&draft, usable);
+    if (snapshot->is_partial && !snapshot->classes.count && strv_has(&snapshot->gres_names, "gpu"))
+        add_unseen_card(&draft);
     return strbuf_text(&draft.text);
 }

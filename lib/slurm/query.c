@@ -43,6 +43,7 @@ static void add_settings(const slurm_conf_t *conf, struct snapshot *snapshot)
     /* A federation keeps each cluster's number in the top bits of its job ids. */
     snapshot->is_federated = conf->next_job_id > MAX_JOB_ID;
     snapshot->preempts_by_qos = conf->preempt_type && text_before(conf->preempt_type, "qos");
+    snapshot->tracks_memory = conf->select_type_param & SELECT_MEMORY;
     snapshot->enforces_accounts = conf->accounting_storage_enforce & ENFORCE_ASSOCIATIONS;
     snapshot->enforces_limits = conf->accounting_storage_enforce & ENFORCE_LIMITS;
     snapshot->enforces_qos = conf->accounting_storage_enforce & ENFORCE_QOS;
@@ -223,7 +224,7 @@ bool query_snapshot(bool with_load, struct snapshot *snapshot, struct diag *erro
     if (nodes && partitions)
         slurm_populate_node_partitions(nodes, partitions);
     if (nodes)
-        query_add_nodes(nodes, snapshot);
+        query_add_nodes(conf, nodes, snapshot);
     if (names_plugin(conf->accounting_storage_type))
         snapshot->hides_accounting = !query_add_accounts(conf, snapshot);
     if (partitions)

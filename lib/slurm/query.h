@@ -14,7 +14,8 @@ bool query_next_job_id(uint64_t *id, struct diag *error);
 bool query_withdraw(uint32_t id, struct diag *error);
 
 /* The parts of the snapshot. */
-void query_add_nodes(const node_info_msg_t *nodes, struct snapshot *snapshot);
+void query_add_nodes(const slurm_conf_t *conf, const node_info_msg_t *nodes,
+                     struct snapshot *snapshot);
 bool query_add_accounts(const slurm_conf_t *conf, struct snapshot *snapshot);
 bool query_add_load(struct snapshot *snapshot, struct diag *error);
 

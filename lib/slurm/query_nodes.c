@@ -121,7 +121,8 @@ static int by_key(const void *a, const void *b)
     return strcmp(((const struct keyed_node *)a)->key, ((const struct keyed_node *)b)->key);
 }
 
-void query_add_nodes(const node_info_msg_t *nodes, struct snapshot *snapshot)
+void query_add_nodes(const slurm_conf_t *conf, const node_info_msg_t *nodes,
+                     struct snapshot *snapshot)
 {
     struct {
         ARRAY_OF(struct keyed_node);
@@ -135,6 +136,7 @@ void query_add_nodes(const node_info_msg_t *nodes, struct snapshot *snapshot)
         if (node->name)
             ARRAY_PUSH(&sorted, (struct keyed_node){class_key(node), node});
     }
+    snapshot->may_grow = conf->max_node_cnt < NO_VAL && conf->max_node_cnt > sorted.count;
     if (sorted.count)
         qsort(sorted.items, sorted.count, sizeof(*sorted.items), by_key);
     ARRAY_EACH(item, &sorted) {

@@ -40,6 +40,14 @@ class Mixed(ClusterTest):
                          {"t4": (3, 0, 4), "l40s": (1, 0, 4), "a100": (4, 4, 8), "h100": (4, 0, 4)})
         self.assertRegex(self.gsub("gpus").stdout, r"l40s +48 GB +\[##\.{8}\] 1/4 +4 +\w+ +\d+ h")
 
+    def test_the_load_counts_each_task_of_an_array_and_no_held_job(self):
+        self.fill(*self.nodes("l40s", "a100-sxm4-80gb"))
+        self.sbatch("-p", "gpu", "--gres=gpu:nvidia_l40s:1", "--array=1-40", "--wrap=true")
+        self.sbatch("-p", "gpu", "--gres=gpu:nvidia_a100-sxm4-80gb:4", "--wrap=true")
+        self.sbatch("-p", "gpu", "--gres=gpu:nvidia_a100-sxm4-80gb:4", "--array=1-900", "--hold", "--wrap=true")
+        plan = self.gsub("--soonest", "--gpu", "l40s,a100", "-p", "gpu", "--print", "command", *TRAIN).stdout
+        self.assertIn("gpu:nvidia_a100-sxm4-80gb:1", plan)
+
     def test_gpus_shows_which_fit(self):
         cards = self.cards("--gpu-mem", "60G", "--hours", "4", "--no-preempt")
         fitting = {(name, queue["name"]) for name, card in cards.items() for queue in card["queues"] if queue["fits"]}

@@ -112,7 +112,6 @@ class Partitions(PreflightTest):
 
 class OddPartitions(PreflightTest):
     definition = NODES + """
-NodeName=later CPUs=64 RealMemory=8192 State=FUTURE
 PartitionName=old     Nodes=n1 MaxTime=10 State=INACTIVE Alternate=long
 PartitionName=closed  Nodes=n1 State=DRAIN
 PartitionName=secret  Nodes=n1 MaxTime=10 Hidden=YES
@@ -131,6 +130,14 @@ PartitionName=lavish  Nodes=n1 DefMemPerCPU=4096
         message = self.rejected("-p", "lavish", "-c", "4", "--wrap=true")
         self.assertIn("gets 4G for each core (DefMemPerCPU)", message)
         self.follow_hint(message)
+
+
+class Growing(PreflightTest):
+    definition = NODES + "MaxNodeCount=10\nTreeWidth=65533\n"
+
+    def test_a_job_may_wait_for_nodes_that_are_yet_to_register(self):
+        self.stays_pending(self.submit("-N", "3", "--wrap=true"))
+        self.refused("-N", "3", "-t", "61", "--wrap=true")
 
 
 class Accounting(PreflightTest):

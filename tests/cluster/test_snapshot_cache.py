@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import ClusterTest
 
-JOB = ("--partition=gpu", "--time=10", "--hold", "--wrap=true")
+JOB = ("--partition=gpu", "--gres=gpu:1", "--time=10", "--hold", "--wrap=true")
 # What sdiag itself and the nodes send.
 BACKGROUND = re.compile(r"REQUEST_STATS_INFO|MESSAGE_|REQUEST_PING|REQUEST_COMPLETE_|ACCOUNTING_|REQUEST_PERSIST")
 
@@ -41,6 +41,10 @@ class Cache(CacheTest):
         after = f"--dependency=afterok:{self.submit(*JOB)}"
         self.assertEqual(self.calls(after, *JOB), {"REQUEST_BUILD_INFO": 1, "REQUEST_SUBMIT_BATCH_JOB": 1})
         self.assertEqual(self.calls(after, *JOB), {"REQUEST_SUBMIT_BATCH_JOB": 1})
+
+    def test_the_queue_is_read_only_to_start_sooner(self):
+        self.assertNotIn("REQUEST_JOB_INFO", self.calls("gpus"))
+        self.assertEqual(self.calls("--soonest", "--gpu-mem", "30G", "--hold", "--wrap=true")["REQUEST_JOB_INFO"], 1)
 
     def test_the_cache_is_one_private_file(self):
         self.submit(*JOB)
@@ -104,7 +108,7 @@ class Cache(CacheTest):
 
 class WithoutAccountingDaemon(CacheTest):
     definition = {
-        "slurm.conf": "DefMemPerCPU=10\nNodeName=n CPUs=2 RealMemory=1000\nPartitionName=gpu Nodes=n\n",
+        "slurm.conf": "DefMemPerCPU=10\nNodeName=n CPUs=2 RealMemory=1000 Gres=gpu:1\nPartitionName=gpu Nodes=n\n",
         "accounts": "add account lab MaxWall=60\nadd user @USER@ account=lab\n"
                     "modify user @USER@ set DefaultAccount=lab\n",
     }

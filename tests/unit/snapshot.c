@@ -176,6 +176,17 @@ TEST(the_clusters_text_never_becomes_a_key)
     }
 }
 
+TEST(a_site_that_hides_its_nodes_has_a_card_of_unknown_size)
+{
+    const struct snapshot snapshot = {"example", .is_partial = true,
+                                      .gres_names = text_split("gpu", ",")};
+    const struct site site = drafted(&snapshot);
+
+    assert_false(profile_needs_draft(&site));
+    assert_non_null(site_card(&site, "gpu"));
+    assert_null(section_entry(site_card(&site, "gpu"), KEY_MEMORY));
+}
+
 TEST(array_indexes_are_counted)
 {
     struct indexes indexes;
@@ -198,6 +209,7 @@ int main(void)
         cmocka_unit_test(a_fair_share_stays_within_the_limits),
         cmocka_unit_test(cards_that_are_billed_differently_get_queues_of_their_own),
         cmocka_unit_test(the_clusters_text_never_becomes_a_key),
+        cmocka_unit_test(a_site_that_hides_its_nodes_has_a_card_of_unknown_size),
         cmocka_unit_test(array_indexes_are_counted),
     };
 
