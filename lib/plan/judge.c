@@ -151,6 +151,17 @@ static bool check_written_card(const struct wish *wish, struct candidate *candid
            ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_CONSTRAINT);
 }
 
+static bool is_in_written_partition(const struct wish *wish, const struct candidate *candidate)
+{
+    const struct strv own = text_split(candidate->partition, ",");
+
+    ARRAY_EACH(name, &own) {
+        if (strv_has(&wish->partitions, *name))
+            return true;
+    }
+    return false;
+}
+
 static bool is_ordinary(const struct section *queue)
 {
     return queue_use(queue) == USE_ALWAYS && !section_entry(queue, KEY_USE_WHEN);
@@ -172,13 +183,10 @@ static bool names_queue(const struct wish *wish, const struct section *queue, en
 static bool check_written_queue(const struct wish *wish, struct candidate *candidate)
 {
     const struct section *queue = candidate->queue;
-    const struct strv own = text_split(candidate->partition, ",");
     const char *qos = section_option(queue, KEY_SET, OPT_QOS);
     const struct setting *written = settings_find(&wish->job.options, OPT_PARTITION);
-    bool is_written = false;
+    const bool is_written = is_in_written_partition(wish, candidate);
 
-    ARRAY_EACH(name, &own)
-        is_written |= strv_has(&wish->partitions, *name);
     if (wish->partitions.count && !is_written)
         return ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_PARTITION);
     candidate->queue_is_named = is_written && names_queue(wish, queue, OPT_PARTITION);
@@ -278,6 +286,12 @@ void judge_candidate(const struct wish *wish, struct candidate *candidate)
     candidate->job = wish->job;
     for (size_t i = 0; i < COUNT_OF(steps) && steps[i](wish, candidate); i++)
         continue;
+    if (candidate->objection.check == CHECK_PREEMPTION &&
+        is_in_written_partition(wish, candidate)) {
+        /* It says more than another queue's being ruled out by the same partition. */
+        candidate->objection.check = CHECK_WRITTEN;
+        candidate->objection.nearness = 1;
+    }
     if (candidate_is_fit(candidate) || candidate->objection.check < CHECK_LAYOUT ||
         candidate->objection.check > CHECK_ROOM)
         return;
