@@ -3,13 +3,18 @@
 from test_first_sites import TEST, TRAIN, SiteTest
 
 
-class DialectTest(SiteTest):
+class Dialect:
+    """What every dialect's tests share."""
+
+    def test_the_profile_fits_the_cluster(self):
+        self.assertIn("no faults", self.gsub("profile", "check").stdout)
+
     def rejection(self, *options):
         """What the cluster says to a plain sbatch that breaks its rules."""
         return self.command("sbatch", *options, "--wrap=true", status=1).stderr
 
 
-class WholeNodes(DialectTest):
+class WholeNodes(Dialect, SiteTest):
     site = "lonestar6"
 
     def test_the_cluster_refuses_the_usual_options(self):
@@ -40,7 +45,7 @@ class WholeNodes(DialectTest):
         self.assertIn("--hours", self.refused("--gpu", "a100", self.script()))
 
 
-class Slices(DialectTest):
+class Slices(Dialect, SiteTest):
     site = "narval"
 
     def test_a_careless_request_gets_a_slice_or_is_refused(self):
@@ -69,7 +74,7 @@ class Slices(DialectTest):
         self.assert_job(job, Partition="gpu-72h", NumNodes="2", TresPerNode="gres/gpu:a100:4")
 
 
-class Shards(DialectTest):
+class Shards(Dialect, SiteTest):
     site = "watcloud"
 
     def test_a_test_gets_one_shard_for_each_mib(self):
@@ -100,7 +105,7 @@ class Shards(DialectTest):
         self.assert_job(self.run_job(*TRAIN, "--hours", "25"), Partition="compute_dense")
 
 
-class QosByTime(DialectTest):
+class QosByTime(Dialect, SiteTest):
     site = "alpine"
 
     def test_the_cluster_refuses_a_wrong_qos(self):
@@ -123,31 +128,35 @@ class QosByTime(DialectTest):
 
     def test_a_test_gets_the_testing_slice_while_it_fits(self):
         self.assert_job(self.run_job(*TEST), QOS="gpu-testing", TresPerNode="gres/gpu:a100_3g.20gb:1")
-        for options in (["--hours", "2"], ["--gpu-mem", "21G"], ["--gpus", "2"]):
+        for options in (["--gpu-mem", "25G"], ["--gpus", "2"]):
             with self.subTest(options):
                 job = self.run_job(*TEST, *options)
                 self.assert_job(job, QOS="gpu-normal")
                 self.assertEqual(self.card(job), "a100-40gb")
 
+    def test_a_longer_test_gets_the_cheapest_slice_outside_that_qos(self):
+        job = self.run_job(*TEST, "--hours", "2")
+        self.assert_job(job, QOS="gpu-normal", TresPerNode="gres/gpu:rtx_pro_6000_1g.24gb:1")
+
     def test_partition_and_type_go_together(self):
-        for size, partition, card in (("48G", "al40", "l40"), ("80G", "aa100", "a100_80gb"), ("81G", "ah200", "h200")):
+        for size, partition, card in (("48G", "al40", "l40"), ("80G", "aa100", "a100_80gb"), ("97G", "ah200", "h200")):
             with self.subTest(size):
                 job = self.run_job(*TRAIN, "--gpu-mem", size)
                 self.assert_job(job, Partition=partition, TresPerNode=f"gres/gpu:{card}:1")
 
     def test_the_long_qos_moves_a_job_to_a_card_that_it_allows(self):
         job = self.run_job(*TRAIN, "--gpu-mem", "80G", "--gpus", "2", "--hours", "48")
-        self.assert_job(job, QOS="gpu-long", TresPerNode="gres/gpu:h200:2")
+        self.assert_job(job, QOS="gpu-long", TresPerNode="gres/gpu:rtx_pro_6000:2")
 
 
-class SizeAsFeature(DialectTest):
+class SizeAsFeature(Dialect, SiteTest):
     site = "sherlock"
 
     def test_a_floor_takes_any_larger_size_and_no_smaller(self):
-        large = self.nodes(feature="GPU_MEM:32GB") + self.nodes(feature="GPU_MEM:80GB")
-        self.assert_waits_for(large, *TRAIN, "--gpu-mem", "20G")
-        self.fill(large[0])
-        self.assertEqual(self.card(self.run_job(*TRAIN, "--gpu-mem", "20G")), "GPU_MEM:80GB")
+        large = self.nodes("GPU_MEM:48GB", "GPU_MEM:80GB")
+        self.assert_waits_for(large, *TRAIN, "--gpu-mem", "33G")
+        self.fill(*self.nodes("GPU_MEM:48GB"))
+        self.assertEqual(self.card(self.run_job(*TRAIN, "--gpu-mem", "33G")), "GPU_MEM:80GB")
 
     def test_the_users_own_feature_stays(self):
         job = self.run_job(*TRAIN, "--gpu-mem", "20G", "--constraint", "GPU_SKU:H100_SXM5")
@@ -160,7 +169,7 @@ class SizeAsFeature(DialectTest):
                 self.assert_job(self.run_job(*TEST, *options), Partition="gpu")
 
 
-class PartitionPerModel(DialectTest):
+class PartitionPerModel(Dialect, SiteTest):
     site = "delta"
 
     def test_the_cheapest_card_is_waited_for(self):

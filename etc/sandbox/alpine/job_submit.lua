@@ -9,6 +9,10 @@ local TYPES = {
 	["h200"] = { "ah200", 32, ["gpu-normal"] = 4, ["gpu-long"] = 2 },
 	["h200_3g.71gb"] = { "ah200", 16, ["gpu-normal"] = 4, ["gpu-long"] = 2 },
 	["h200_2g.35gb"] = { "ah200", 10, ["gpu-normal"] = 6, ["gpu-long"] = 2 },
+	["rtx_pro_6000"] = { "artxpro6000", 32, ["gpu-normal"] = 4, ["gpu-long"] = 2 },
+	["rtx_pro_6000_2g.48gb"] = { "artxpro6000", 16, ["gpu-normal"] = 4, ["gpu-long"] = 2 },
+	["rtx_pro_6000_1g.24gb"] = { "artxpro6000", 8, ["gpu-normal"] = 7, ["gpu-long"] = 2 },
+	["gh200"] = { "gh200", 72, gh200 = 1 },
 }
 
 local function card_refusal(job)
