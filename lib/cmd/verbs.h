@@ -56,6 +56,7 @@ bool verb_read(const char *name, const struct strv *words, const enum option_id 
 verb_function cmd_submit;
 
 verb_function cmd_gpus;
+verb_function cmd_again;
 verb_function cmd_check;
 verb_function cmd_help;
 verb_function cmd_profile;

@@ -7,6 +7,7 @@
 #include "report/diff.h"
 #include "request/words.h"
 #include "util/file.h"
+#include "util/quote.h"
 
 /* All that follows the first value goes: a value may hold commas, and text that looks like names.
  */
@@ -119,4 +120,38 @@ struct settings record_options(const struct record *record)
         words_read_options(&reader, &options, &ignored);
     }
     return options;
+}
+
+const char *record_job_name(const struct record *record)
+{
+    const struct settings sent = record_options(record);
+    const char *name = settings_value(&sent, OPT_JOB_NAME);
+
+    return name ? name : record->script.name;
+}
+
+const char *record_script_path(const struct record *record)
+{
+    const char *path = record->script.kind == SCRIPT_FILE ? record->script.path : NULL;
+
+    return path ? text_replace(path_join(record->folder ? record->folder : "", path), "/./", "/")
+                : NULL;
+}
+
+const char *record_work(const struct record *record)
+{
+    const char *path = record_script_path(record);
+
+    return text_format("%s\n%s\n%s", record->folder ? record->folder : "",
+                       path ? path : record->script.text, quote_command(&record->script.arguments));
+}
+
+bool record_is_of_one_call(enum option_id id)
+{
+    static const bool is_of_one_call[OPT_COUNT] = {
+        [OPT_JSON] = true,     [OPT_EXPLAIN] = true, [OPT_CONFIRM] = true, [OPT_FORCE] = true,
+        [OPT_PARSABLE] = true, [OPT_QUIET] = true,   [OPT_VERBOSE] = true, [OPT_WAIT] = true,
+    };
+
+    return is_of_one_call[id];
 }

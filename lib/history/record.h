@@ -55,6 +55,18 @@ const struct attachment *record_attachment(const struct record *record, const ch
 /* `sent`, as settings. Any that this build cannot read are left out. */
 struct settings record_options(const struct record *record);
 
+/* The name that the job was given. */
+const char *record_job_name(const struct record *record);
+
+/* The script's absolute path, or NULL if it was no file. */
+const char *record_script_path(const struct record *record);
+
+/* Equal for two jobs that run one script, perhaps edited, with the same arguments and folder. */
+const char *record_work(const struct record *record);
+
+/* Whether an option bears only on one call of gsub, as --wait does, and so is never repeated. */
+bool record_is_of_one_call(enum option_id id);
+
 struct strbuf record_encode(const struct record *record);
 
 /* Fails if a byte was changed or lost, or the format is a later one. The error's text completes

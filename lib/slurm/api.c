@@ -2,6 +2,7 @@
 
 #include "slurm/compat.h"
 #include "slurm/query.h"
+#include "slurm/query_status.h"
 #include "slurm/submit.h"
 
 static void start(void)
@@ -18,6 +19,8 @@ __attribute__((visibility("default"))) const struct slurm_api gsub_slurm_api = {
     .read_job = query_job,
     .next_job_id = query_next_job_id,
     .withdraw = query_withdraw,
+    .list_jobs = query_list_jobs,
+    .recall_jobs = query_recall_jobs,
     .submit = submit_job,
     .progress = submit_progress,
 };

@@ -7,6 +7,7 @@
 
 #include "cluster/live_job.h"
 #include "cluster/snapshot.h"
+#include "jobs/status.h"
 #include "slurm/order.h"
 
 /* The name of the module's one exported symbol, a `const struct slurm_api`. */
@@ -27,6 +28,8 @@ struct slurm_api {
     bool (*read_job)(uint32_t id, struct live_job *job, struct diag *error);
     bool (*next_job_id)(uint64_t *id, struct diag *error);
     bool (*withdraw)(uint32_t id, struct diag *error);
+    bool (*list_jobs)(uint32_t id, struct job_statuses *jobs, struct diag *error);
+    bool (*recall_jobs)(const struct job_ids *ids, struct job_statuses *jobs, struct diag *error);
 
     /* Sends the job that sbatch would, in one RPC, or nothing. libslurm writes a refusing plugin's
      * message, and the result of --test-only, to standard error. */

@@ -31,6 +31,13 @@
 #define SELECT_MEMORY CR_MEMORY
 #endif
 
+/* The pattern of a log in an accounting record. */
+#if SINCE(2405)
+#define ACCOUNTED_LOG(record, stream) ((record)->stream)
+#else
+#define ACCOUNTED_LOG(record, stream) NULL
+#endif
+
 #if !SINCE(2311)
 #define GRES_ONE_TASK_PER_SHARING 0
 #endif

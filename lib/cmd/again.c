@@ -1,0 +1,212 @@
+#include "cmd/again.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cmd/deliver.h"
+#include "cmd/show.h"
+#include "cmd/ui.h"
+#include "cmd/verbs.h"
+#include "jobs/chain.h"
+#include "jobs/find.h"
+#include "report/json.h"
+#include "report/rerun.h"
+#include "util/quote.h"
+
+static bool plan_replay(struct context *context, const struct replay *replay,
+                        struct request *request, struct plan *plan)
+{
+    struct diag error;
+
+    if (replay_request(replay, request, &error))
+        return context_plan_quietly(context, request, plan);
+    context->errors = (struct diags){0};
+    ARRAY_PUSH(&context->errors, error);
+    return false;
+}
+
+bool again_plan(struct context *context, struct replay replay, struct request *request,
+                struct plan *plan)
+{
+    const struct settings *changes = &replay.changes;
+
+    replay.frees_card = settings_have(changes, OPT_WORKLOAD);
+    if (plan_replay(context, &replay, request, plan))
+        return true;
+    if (replay.frees_card ||
+        (!settings_have(changes, OPT_GPU_MEM) && !settings_have(changes, OPT_GPU)))
+        return false;
+    replay.frees_card = true;
+    return plan_replay(context, &replay, request, plan);
+}
+
+static bool read_record(const struct strv *operands, struct record *record, struct diag *error)
+{
+    const struct local_slurm local = local_slurm_find();
+    struct history_entry entry;
+    struct job_name name;
+
+    if (!job_name_read(operands, &name, error))
+        return false;
+    if (name.task != NO_TASK)
+        return FAIL_HINT(error, NOWHERE,
+                         text_format("for that task alone: gsub again %" PRIu32 " --array=%" PRIu64,
+                                     name.id, name.task),
+                         "gsub again takes a whole job, not the task %s", operands->items[0]);
+    if (history_find(local.cluster, name.id, &entry))
+        return history_read(&entry, record, error);
+    return FAIL_HINT(
+        error, NOWHERE, "it holds the batch jobs that gsub has submitted on this cluster",
+        "%s is in the history", name.id ? text_format("no job %" PRIu32, name.id) : "no job");
+}
+
+/* The command that takes the script from its file, as it is now. */
+static const char *fresh_command(const struct record *record, const struct request *request)
+{
+    struct strv words = {0};
+
+    strv_add(&words, "gsub");
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->origin.layer == LAYER_COMMAND && setting->id != OPT_DRY_RUN)
+            strv_add_all(&words, &setting->typed);
+    }
+    if (request->after_dashes)
+        strv_add(&words, "--");
+    strv_add_all(&words, &request->operands);
+    return text_format("cd %s && %s", quote_shell(record->folder ? record->folder : "."),
+                       quote_command(&words));
+}
+
+/* False if the command cannot go on. */
+static bool check_file(const struct record *record, const struct request *request,
+                       struct diags *notes)
+{
+    const enum file_state state = replay_file_state(record);
+    const bool needs_file = text_equal(settings_value(&request->written, OPT_PRINT), "command");
+
+    if (state == FILE_SAME)
+        return true;
+    struct diag *note = diags_add(
+        notes, needs_file ? SEVERITY_ERROR : SEVERITY_WARNING, "script-changed", NOWHERE,
+        "%s %s since job %" PRIu64 "; %s", record->script.label,
+        state == FILE_GONE ? "has gone" : "has changed", record->job_id,
+        needs_file ? "sbatch would not read the stored script" : "this is the stored script");
+    if (needs_file)
+        note->hint = "use --print script";
+    else if (state == FILE_CHANGED && !request->heterogeneous)
+        note->hint = text_format("for the file as it is now: %s", fresh_command(record, request));
+    return !needs_file;
+}
+
+static void show_comparison(const struct record *record, const struct plan *plan)
+{
+    const struct settings *options = &plan->request->written;
+    const bool is_result = settings_have(options, OPT_DRY_RUN) &&
+                           !settings_have(options, OPT_JSON) && !settings_have(options, OPT_PRINT);
+    FILE *stream = is_result ? stdout : stderr;
+
+    if (!settings_have(options, OPT_QUIET))
+        fputs(report_rerun(record, plan, ui_colour(stream)), stream);
+}
+
+/* Slurm leaves jobs that depend on the old one waiting for ever. */
+static void show_dependants(const struct local_slurm *local, const struct record *record,
+                            const struct job_statuses *mine)
+{
+    const struct history_entries retries = chain_retries(local->cluster, record);
+
+    ARRAY_EACH(job, mine) {
+        if (retries.count && job->phase == PHASE_PENDING && job->dependency &&
+            chain_failed_id(job->dependency) == record->job_id) {
+            const char *id = text_format("%" PRIu32, retries.items[0].job_id);
+
+            ui_say(&(struct diag){
+                SEVERITY_NOTE,
+                .text = text_format("job %s still waits for job %" PRIu64 ", and so for ever",
+                                    status_label(job), record->job_id),
+                .hint = text_format("to have it wait for the new job: %s", chain_relink(job, id))});
+        }
+    }
+}
+
+static void show_twin(const struct record *record, const struct job_statuses *mine)
+{
+    ARRAY_EACH(job, mine) {
+        if (status_is_active(job) && job_has_record(job, record)) {
+            ui_say(&(struct diag){
+                SEVERITY_WARNING,
+                .text = text_format("job %" PRIu64 " has not ended, and this does not replace it",
+                                    record->job_id),
+                .hint = text_format("scancel %" PRIu64 " ends it", record->job_id)});
+            return;
+        }
+    }
+}
+
+static int refuse(const struct diags *errors, const struct settings *options)
+{
+    ui_say_all(errors);
+    if (settings_have(options, OPT_JSON))
+        ui_output(report_json_errors(NULL, errors));
+    return EXIT_FAILURE;
+}
+
+static int resubmit(const struct replay *replay, struct request *request)
+{
+    const struct record *record = replay->record;
+    const bool submits = !show_is_all(&request->written);
+    struct job_statuses mine = {0};
+    struct diags notes = {0};
+    struct context context;
+    struct plan plan;
+    struct diag ignored;
+    int status = 0;
+
+    if (!context_open(&context, &request->written, submits ? REACH_ALWAYS : REACH_IF_UNNAMED))
+        return EXIT_FAILURE;
+    /* show_plan() explains a refusal. */
+    if (again_plan(&context, *replay, request, &plan))
+        show_comparison(record, &plan);
+    if (!check_file(record, request, &notes))
+        return refuse(&notes, &request->written);
+    ui_say_all(&notes);
+    if (submits && context.snapshot && status_ask(&context.local, 0, &mine, &ignored))
+        show_twin(record, &mine);
+    if (!show_plan(&context, request, &plan, &status))
+        return status;
+    status = deliver(&context, &plan);
+    if (status == EXIT_SUCCESS)
+        show_dependants(&context.local, record, &mine);
+    return status;
+}
+
+int cmd_again(const struct strv *words)
+{
+    static const enum option_id allowed[] = {OPT_WORKLOAD, OPT_SITE,    OPT_DRY_RUN, OPT_PRINT,
+                                             OPT_JSON,     OPT_EXPLAIN, OPT_CONFIRM, OPT_FORCE,
+                                             OPT_BACKEND,  OPT_UNKNOWN};
+    struct strv options = {0};
+    struct strv arguments = {0};
+    struct diags errors = {0};
+    struct record record;
+    struct replay replay = {.record = &record};
+    struct request typed;
+    struct request request;
+    struct diag error;
+    int status = 0;
+
+    ARRAY_EACH(word, words) {
+        if (!replay.arguments && text_equal(*word, "--"))
+            replay.arguments = &arguments;
+        else
+            strv_add(replay.arguments ? &arguments : &options, *word);
+    }
+    if (!verb_read("again", &options, allowed, &typed, &status))
+        return status;
+    replay.changes = typed.written;
+    if (read_record(&typed.operands, &record, &error) && replay_enter(&replay, &error) &&
+        replay_request(&replay, &request, &error))
+        return resubmit(&replay, &request);
+    ARRAY_PUSH(&errors, error);
+    return refuse(&errors, &typed.written);
+}

@@ -1,0 +1,204 @@
+#include "history/replay.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "plan/edit.h"
+#include "request/gres.h"
+#include "util/env.h"
+
+static const bool chooses_card[OPT_COUNT] = {
+    [OPT_GPU] = true,
+    [OPT_PREFER_GPU] = true,
+    [OPT_PARTITION] = true,
+    [OPT_QOS] = true,
+};
+
+static void restore_variable(const char *name, const struct record *record)
+{
+    const char *value = env_get(&record->variables, name);
+
+    if (value)
+        setenv(name, value, 1);
+    else
+        unsetenv(name);
+}
+
+bool replay_enter(const struct replay *replay, struct diag *error)
+{
+    const struct record *record = replay->record;
+
+    if (record->folder && chdir(record->folder) == 0)
+        setenv("PWD", record->folder, 1);
+    else if (!settings_have(&replay->changes, OPT_CHDIR))
+        return FAIL_HINT(
+            error, NOWHERE,
+            text_format("to run it here: gsub again %" PRIu64 " --chdir .", record->job_id),
+            "cannot enter %s, from which job %" PRIu64 " was submitted: %s",
+            record->folder ? record->folder : "the folder", record->job_id,
+            strerror(record->folder ? errno : ENOENT));
+    for (enum option_id id = 0; id < OPT_COUNT; id++) {
+        if (option_table[id].variable && !record_is_of_one_call(id))
+            restore_variable(option_table[id].variable, record);
+    }
+    restore_variable("SLURM_HINT", record);
+    restore_variable("SLURM_CLUSTERS", record);
+    return true;
+}
+
+const char *replay_withheld(const struct record *record)
+{
+    const char *export = env_get(&record->variables, option_table[OPT_EXPORT].variable);
+
+    ARRAY_EACH(word, &record->words) {
+        if (text_after(*word, "--export="))
+            export = text_after(*word, "--export=");
+    }
+    return export && strchr(export, '=') ? export : NULL;
+}
+
+static bool is_replaced(const struct setting *stored, const struct replay *replay)
+{
+    const enum option_id topic = edit_topic(stored->id);
+
+    if (record_is_of_one_call(stored->id) || (replay->frees_card && chooses_card[stored->id]))
+        return true;
+    ARRAY_EACH(change, &replay->changes) {
+        const bool is_test = change->id == OPT_WORKLOAD && text_equal(change->value, "test");
+
+        if (change->component == stored->component &&
+            (text_equal(change->name, stored->name) || (is_test && topic == OPT_TIME) ||
+             (topic && topic != OPT_GRES && edit_topic(change->id) == topic)))
+            return true;
+    }
+    return false;
+}
+
+static const char *without_types(const struct setting *setting)
+{
+    const struct gres_items cards = gres_cards(setting);
+    const char *value = setting->value;
+
+    ARRAY_EACH(card, &cards) {
+        const bool names_kind = edit_topic(setting->id) != OPT_GRES || setting->id == OPT_GRES;
+
+        if (card->type)
+            value = text_replace(value, card->text,
+                                 text_format("%s%s%" PRIu64, names_kind ? card->name : "",
+                                             names_kind ? ":" : "", card->count));
+    }
+    return value;
+}
+
+/* What is left of a stored option; NULL for nothing. */
+static const char *kept_word(struct setting stored, const struct replay *replay)
+{
+    bool has_new_cards = false;
+
+    if (is_replaced(&stored, replay))
+        return NULL;
+    if (!gres_cards(&stored).count)
+        return setting_word(&stored);
+    ARRAY_EACH(change, &replay->changes)
+        has_new_cards |= gres_cards(change).count > 0;
+    if (has_new_cards)
+        stored.value = gres_without_cards(&stored);
+    else if (replay->frees_card)
+        stored.value = without_types(&stored);
+    return stored.value ? setting_word(&stored) : NULL;
+}
+
+static struct strv merged_words(const struct request *stored, const struct replay *replay)
+{
+    struct strv words = {0};
+
+    for (unsigned component = 0; component <= stored->last_component; component++) {
+        if (component)
+            strv_add(&words, ":");
+        ARRAY_EACH(setting, &stored->written) {
+            const bool belongs =
+                setting->origin.layer == LAYER_COMMAND && setting->component == component;
+            const char *word = belongs ? kept_word(*setting, replay) : NULL;
+
+            if (word)
+                strv_add(&words, word);
+        }
+        ARRAY_EACH(change, &replay->changes) {
+            if (!component && !(change->id == OPT_DEPENDENCY && !*change->value))
+                strv_add_all(&words, &change->typed);
+        }
+    }
+    return words;
+}
+
+static bool use_script(const struct replay *replay, struct request *request, struct diag *error)
+{
+    const struct record *record = replay->record;
+    const bool has_operands = record->operands.count && record->script.kind != SCRIPT_WRAP &&
+                              record->script.kind != SCRIPT_STDIN;
+    const char *wrap = settings_value(&request->written, OPT_WRAP);
+    struct script script = record->script;
+
+    if (replay->arguments && !has_operands)
+        return FAIL(error, NOWHERE, "job %" PRIu64 " came from %s, and so takes no arguments",
+                    record->job_id, script.label);
+    if (wrap && script.kind != SCRIPT_WRAP)
+        return FAIL_HINT(error, NOWHERE, "submit it as a new job: gsub --wrap COMMAND",
+                         "--wrap cannot replace the script of job %" PRIu64, record->job_id);
+    request->after_dashes = record->after_dashes;
+    request->operands = record->operands;
+    if (replay->arguments) {
+        request->operands = (struct strv){0};
+        strv_add(&request->operands, record->operands.items[0]);
+        strv_add_all(&request->operands, replay->arguments);
+        script.arguments = *replay->arguments;
+    }
+    if (wrap)
+        script = script_from_wrap(wrap);
+    else if (script.kind == SCRIPT_COMMAND && has_operands)
+        script = script_from_command(&request->operands);
+    return request_use_script(request, &script, error);
+}
+
+bool replay_request(const struct replay *replay, struct request *request, struct diag *error)
+{
+    const struct record *record = replay->record;
+    const char *withheld = replay_withheld(record);
+    struct request stored;
+
+    if (withheld && !settings_have(&replay->changes, OPT_EXPORT))
+        return FAIL_HINT(error, NOWHERE,
+                         text_format("give it in full again: gsub again %" PRIu64 " --export=%s",
+                                     record->job_id, withheld),
+                         "job %" PRIu64 " had values in --export, which gsub never stores",
+                         record->job_id);
+    /* The job would otherwise inherit the variable without its values. */
+    if (withheld)
+        unsetenv(option_table[OPT_EXPORT].variable);
+    if (!request_from_command(&record->words, DIALECT_SBATCH, &stored, error))
+        return false;
+    const struct strv words = merged_words(&stored, replay);
+    return request_from_command(&words, DIALECT_SBATCH, request, error) &&
+           use_script(replay, request, error);
+}
+
+enum file_state replay_file_state(const struct record *record)
+{
+    struct strv operands = {0};
+    struct script now;
+    struct stat status;
+    struct diag ignored;
+
+    if (record->script.kind != SCRIPT_FILE)
+        return FILE_SAME;
+    strv_add(&operands, record_script_path(record));
+    /* A pipe of that name would never end. */
+    if (stat(operands.items[0], &status) != 0 || !S_ISREG(status.st_mode))
+        return FILE_GONE;
+    const bool is_read = script_from_file(&operands, NULL, &now, &ignored);
+    return is_read && text_equal(now.text, record->script.text) ? FILE_SAME : FILE_CHANGED;
+}
