@@ -2,63 +2,114 @@
 VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
+ifeq ($(origin CC),default)
+undefine CC
+endif
+# `sudo make install` has neither the variables nor the PATH of the make before it.
+ifeq ($(MAKECMDGOALS),install)
+-include $(BUILD)/settings.mk
+endif
+CC ?= cc
 CFLAGS ?= -O2 -g
+STATIC ?= yes
+
+PROBE := etc/packaging/probe
+quote = '$(subst ','\'',$(1))'
+# Not every shell expands the tilde in PREFIX=~/.local.
+in_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
+folder = $(if $(filter-out /% ~ ~/%,$(firstword $(1))),$(CURDIR)/)$(call in_home,$(1))
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings \
 	-Wcast-qual -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough $(WERROR)
 
-# Slurm: under SLURM_PREFIX, or else where the compiler looks. Its series, as 2411, decides which
-# options exist. Without its headers the module is left out and every job goes through sbatch.
-ifdef SLURM_PREFIX
-SLURM_LIBDIR ?= $(patsubst %/,%,$(dir $(firstword $(wildcard $(SLURM_PREFIX)/lib*/libslurm.so))))
-SLURM_CPPFLAGS := -isystem $(SLURM_PREFIX)/include
-SLURM_LDFLAGS := -L$(SLURM_LIBDIR) -Wl,-rpath,$(SLURM_LIBDIR)
-endif
-SLURM_SERIES := $(shell number=$$($(CC) $(CPPFLAGS) $(SLURM_CPPFLAGS) -E -dM -include slurm/slurm.h \
-	-xc /dev/null 2>/dev/null | sed -n 's/.* SLURM_VERSION_NUMBER //p'); \
-	[ -z "$$number" ] || echo $$(((number >> 16) * 100 + (number >> 8 & 255))))
+# Slurm's series, as 2411, decides which options exist. Without its headers the module is left out.
+SLURM_FOUND := $(or $(shell $(PROBE) slurm),$(SLURM_FOUND))
+SLURM_HOME := $(filter-out /usr,$(abspath $(call folder,$(filter-out none,$(or $(SLURM_PREFIX),$(SLURM_FOUND))))))
+SLURM_CPPFLAGS := $(if $(SLURM_HOME),-isystem $(SLURM_HOME)/include)
+SLURM_LIBS := $(shell $(PROBE) library slurm '$(SLURM_HOME)' no $(CC) $(LDFLAGS))
+# Where Slurm has a folder of its own, the compiler's would hold another Slurm.
+SLURM_LACKS := $(if $(SLURM_HOME),$(strip $(if $(wildcard $(SLURM_HOME)/include/slurm/slurm.h),,include/slurm/slurm.h) \
+	$(if $(filter -lslurm,$(SLURM_LIBS)),lib/libslurm.so)))
+SLURM_SERIES := $(if $(SLURM_LACKS)$(filter none,$(SLURM_PREFIX)),,$(shell \
+	number=$$($(CC) $(CPPFLAGS) $(SLURM_CPPFLAGS) -E -dM -include slurm/slurm.h -xc /dev/null 2>/dev/null | \
+	sed -n 's/.* SLURM_VERSION_NUMBER //p'); [ -z "$$number" ] || echo $$(((number >> 16) * 100 + (number >> 8 & 255)))))
+
+INIH_HOME := $(abspath $(call folder,$(INIH_DIR)))
+JANSSON_HOME := $(abspath $(call folder,$(JANSSON_DIR)))
+INIH_SOURCE := $(wildcard $(INIH_HOME:%=%/ini.c))
+INIH_OBJECT := $(if $(INIH_SOURCE),$(BUILD)/obj/inih.o)
+INIH_CPPFLAGS := $(INIH_HOME:%=-isystem %$(if $(INIH_SOURCE),,/include))
+JANSSON_CPPFLAGS := $(JANSSON_HOME:%=-isystem %/include)
+INIH_LIBS := $(if $(INIH_SOURCE),,$(shell $(PROBE) library inih '$(INIH_HOME)' '$(STATIC)' $(CC) $(LDFLAGS)))
+JANSSON_LIBS := $(shell $(PROBE) library jansson '$(JANSSON_HOME)' '$(STATIC)' $(CC) $(LDFLAGS))
 
 DEFINES := -std=c11 -D_GNU_SOURCE -Ilib -DGSUB_VERSION='"$(VERSION)"' \
-	-DGSUB_SLURM_SERIES=$(or $(SLURM_SERIES),2605) $(SLURM_CPPFLAGS)
-COMPILE = $(CC) $(DEFINES) $(CPPFLAGS) -fPIC -fvisibility=hidden -MMD -MP $(CFLAGS)
-LIBS := -linih -ljansson -ldl
+	-DGSUB_SLURM_SERIES=$(or $(SLURM_SERIES),2605) $(SLURM_CPPFLAGS) $(INIH_CPPFLAGS) $(JANSSON_CPPFLAGS)
+COMPILE = $(CC) $(DEFINES) $(CPPFLAGS) -fvisibility=hidden -MMD -MP $(CFLAGS) -fPIC
+# Slurm's plugins use json-c, which shares names with jansson: gsub never exports them.
+LIBS := $(INIH_LIBS) $(JANSSON_LIBS) -Wl,--exclude-libs,libjansson.a -ldl $(LDLIBS)
 
-MODULE_SOURCES := $(wildcard lib/slurm/*.c)
-SOURCES := $(filter-out $(MODULE_SOURCES),$(wildcard lib/*/*.c))
+MODULE_SOURCES := $(sort $(wildcard lib/slurm/*.c))
+SOURCES := $(filter-out $(MODULE_SOURCES),$(sort $(wildcard lib/*/*.c)))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all deps demo test test-newer bench install uninstall lint format clean
+.PHONY: all deps demo test test-newer bench install uninstall dist deb lint format clean
 .DELETE_ON_ERROR:
 
-ifeq ($(firstword $(MAKECMDGOALS)),deps)
-# What is installed decides what is built, so the other goals need a make that starts afterwards.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+# What is installed decides what is built, so the other goals need one make that starts afterwards.
 AFTER_DEPS := $(filter-out deps,$(MAKECMDGOALS))
-.PHONY: $(AFTER_DEPS)
-$(AFTER_DEPS): deps
-	@$(MAKE) --no-print-directory $@
+.PHONY: after-deps $(AFTER_DEPS)
+$(AFTER_DEPS): after-deps
+	@:
+after-deps: deps
+	@$(MAKE) --no-print-directory $(AFTER_DEPS)
 deps:
-	@.ci/deps $(filter lint,$(AFTER_DEPS))
+	@SLURM_PREFIX=$(SLURM_HOME) .ci/deps $(filter lint,$(AFTER_DEPS))
 else
 
 all: $(BUILD)/gsub $(if $(SLURM_SERIES),$(BUILD)/slurm.so)
 ifeq ($(SLURM_SERIES),)
-	@echo "slurm/slurm.h was not found: this gsub submits through sbatch. See SLURM_PREFIX."
+	@rm -f $(BUILD)/slurm.so
+	@echo "Built without libslurm$(if $(SLURM_LACKS), ($(SLURM_HOME) lacks $(SLURM_LACKS))): this gsub submits through sbatch."
 endif
 
-# Changes whenever the flags or the Slurm series do, and then everything is rebuilt.
+HASH := \#
+escape = $(subst $(HASH),\$(HASH),$(subst $$,$$$$,$(1)))
+SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS WERROR STATIC SLURM_PREFIX SLURM_FOUND INIH_DIR JANSSON_DIR
+print_settings = printf '%s\n' $(foreach name,$(SETTINGS),$(call quote,$(name) ?= $(call escape,$($(name)))))
+print_flags = printf '%s\n' $(call quote,$(COMPILE) $(WARNINGS) $(LDFLAGS) $(LIBS) $(SLURM_LIBS))
+SAMPLE = $(CC) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
+
+# Changes whenever the flags or the Slurm series do. Then the libraries are tried, and everything is rebuilt.
 $(BUILD)/flags: FORCE
+	$(if $(and $(SLURM_PREFIX),$(SLURM_LACKS)),$(error SLURM_PREFIX: $(SLURM_HOME) lacks $(SLURM_LACKS). \
+		Name the folder above Slurm's bin, include and lib, or none))
+	$(if $(and $(INIH_HOME),$(filter -linih,$(INIH_LIBS))),$(error INIH_DIR: $(INIH_HOME) has no ini.c and no lib/libinih))
+	$(if $(and $(JANSSON_HOME),$(filter -ljansson,$(JANSSON_LIBS))),$(error JANSSON_DIR: $(JANSSON_HOME) has no lib/libjansson))
+	$(if $(filter yes no,$(STATIC)),,$(error STATIC is yes or no))
 	@mkdir -p $(@D)
-	@echo $(COMPILE) $(WARNINGS) $(LDFLAGS) | cmp -s - $@ || echo $(COMPILE) $(WARNINGS) $(LDFLAGS) >$@
+	@$(print_flags) | cmp -s - $@ || { \
+		$(PROBE) check-library inih '$(INIH_SOURCE) $(INIH_LIBS)' $(SAMPLE) && \
+		$(PROBE) check-library jansson '$(JANSSON_LIBS)' $(SAMPLE) && \
+		$(if $(SLURM_SERIES),$(PROBE) check-slurm $(SLURM_SERIES) '$(SLURM_LIBS)' $(SAMPLE) &&) \
+		$(print_flags) >$@; }
+	@$(print_settings) | cmp -s - $(BUILD)/settings.mk || $(print_settings) >$(BUILD)/settings.mk
 FORCE:
+
+$(BUILD)/obj/inih.o: $(INIH_SOURCE) $(BUILD)/flags
+	@mkdir -p $(@D)
+	@echo "  CC  $<"
+	@$(CC) $(CPPFLAGS) $(CFLAGS) -fPIC -c $< -o $@
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	@echo "  CC  $<"
 	@$(COMPILE) $(WARNINGS) -c $< -o $@
 
-$(BUILD)/libgsub.a: $(call objects,$(SOURCES))
+$(BUILD)/libgsub.a: $(call objects,$(SOURCES)) $(INIH_OBJECT)
 	@rm -f $@ && $(AR) qcs $@ $^
 
 $(BUILD)/gsub: $(call objects,bin/gsub.c) $(BUILD)/libgsub.a
@@ -67,7 +118,7 @@ $(BUILD)/gsub: $(call objects,bin/gsub.c) $(BUILD)/libgsub.a
 
 $(BUILD)/slurm.so: $(call objects,$(MODULE_SOURCES)) $(BUILD)/libgsub.a
 	@echo "  LD  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(SLURM_LDFLAGS) -lslurm -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(SLURM_LIBS) -o $@
 
 $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libgsub.a
 	@mkdir -p $(@D) $(BUILD)/obj/tests
@@ -75,40 +126,41 @@ $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libgsub.a
 	@$(COMPILE) -Wall -MF $(BUILD)/obj/tests/$*.d $(LDFLAGS) $< $(BUILD)/libgsub.a $(LIBS) -lcmocka -o $@
 
 test: all $(UNIT_TESTS)
-	GSUB_BUILD=$(abspath $(BUILD)) tests/run $(TESTS)
+	GSUB_BUILD="$(abspath $(BUILD))" tests/run $(TESTS)
 
 bench: all
-	GSUB_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
+	GSUB_BUILD="$(abspath $(BUILD))" tests/bench/run $(BENCH)
 
 test-newer:
 	.ci/newer $(TESTS)
 
 demo: all
-	@GSUB_BUILD=$(abspath $(BUILD)) bin/gsub-sandbox stanage etc/demo/run
+	@GSUB_BUILD="$(abspath $(BUILD))" bin/gsub-sandbox stanage etc/demo/run
 
-ROOT = $(DESTDIR)$(PREFIX)
-MANUALS := $(notdir $(wildcard man/*.[1-8]))
-manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(1)
-BASH_COMPLETION := share/bash-completion/completions/gsub
 ZSH_COMPLETION ?= share/zsh/site-functions/_gsub
-FISH_COMPLETION := share/fish/vendor_completions.d/gsub.fish
+# Each word is a file, a colon, and its place under PREFIX.
+INSTALLED = $(BUILD)/gsub:bin/gsub bin/gsub-sandbox:bin/gsub-sandbox \
+	$(if $(SLURM_SERIES),$(BUILD)/slurm.so:lib/gsub/slurm.so) \
+	$(foreach path,$(shell find etc -path etc/packaging -prune -o -type f ! -name '.*' ! -name '*~' -print), \
+		$(path):$(path:etc/%=share/gsub/%)) \
+	$(foreach page,$(wildcard man/*.[1-8]),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
+	completions/gsub.bash:share/bash-completion/completions/gsub completions/_gsub:$(ZSH_COMPLETION) \
+	completions/gsub.fish:share/fish/vendor_completions.d/gsub.fish \
+	$(if $(filter /usr /usr/,$(PREFIX)),,etc/packaging/modulefile.in:share/modulefiles/gsub/$(VERSION))
+PLACE = DESTDIR=$(call quote,$(call in_home,$(DESTDIR))) PREFIX=$(call quote,$(call folder,$(PREFIX))) \
+	VERSION=$(VERSION) etc/packaging/place
 
 install: all
-	install -D -m 755 -t "$(ROOT)/bin" $(BUILD)/gsub bin/gsub-sandbox
-	$(if $(SLURM_SERIES),install -D -m 644 -t "$(ROOT)/lib/gsub" $(BUILD)/slurm.so)
-	rm -rf "$(ROOT)/share/gsub"
-	install -d "$(ROOT)/share/gsub"
-	cp -R etc/. "$(ROOT)/share/gsub"
-	chmod -R a+rX "$(ROOT)/share/gsub"
-	install -D -m 644 completions/gsub.bash "$(ROOT)/$(BASH_COMPLETION)"
-	install -D -m 644 completions/_gsub "$(ROOT)/$(ZSH_COMPLETION)"
-	install -D -m 644 completions/gsub.fish "$(ROOT)/$(FISH_COMPLETION)"
-	$(foreach page,$(MANUALS),install -D -m 644 man/$(page) "$(ROOT)/$(call manual_path,$(page))" &&) true
+	@$(PLACE) install $(sort $(INSTALLED))
 
 uninstall:
-	rm -rf "$(ROOT)/bin/gsub" "$(ROOT)/bin/gsub-sandbox" "$(ROOT)/lib/gsub" "$(ROOT)/share/gsub"
-	rm -f "$(ROOT)/$(BASH_COMPLETION)" "$(ROOT)/$(ZSH_COMPLETION)" "$(ROOT)/$(FISH_COMPLETION)"
-	rm -f $(foreach page,$(MANUALS),"$(ROOT)/$(call manual_path,$(page))")
+	@$(PLACE) uninstall
+
+dist:
+	@etc/packaging/dist $(BUILD)/gsub-$(VERSION).tar.gz
+
+deb:
+	@MAKE=$(MAKE) BUILD=$(BUILD) VERSION=$(VERSION) etc/packaging/deb
 
 C_FILES := $(shell find bin lib tests -name '*.[ch]')
 TIDY_STAMPS := $(patsubst %.c,$(BUILD)/tidy/%,$(filter %.c,$(C_FILES)))
