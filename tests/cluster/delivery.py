@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -36,7 +37,9 @@ class DeliveryTest(ClusterTest):
     def start(self, *argv, env=None, **options):
         """Start a program with its output in pipes. It is killed, if need be, when the test ends."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        process = subprocess.Popen(list(map(str, argv)), env=self.environment(env), cwd=self.work, text=True, **options)
+        # A test run in the background would pass on an ignored SIGINT.
+        process = subprocess.Popen(list(map(str, argv)), env=self.environment(env), cwd=self.work, text=True,
+                                   preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process

@@ -73,8 +73,10 @@ class Shell(DeliveryTest):
         self.addCleanup(os.close, self.terminal)
         self.resize(24, 80)
         self.screen = ""
+        # From 26.05 a job inherits the signals that its slurmd ignores, as one started by a script does.
+        shell = self.script("exec env --default-signal PS1='ready> ' /bin/sh", name="shell")
         process = self.start("setsid", "--ctty", GSUB, "shell", *arguments, stdin=inner, stdout=inner, stderr=inner,
-                             env={"SHELL": "/bin/sh", "PS1": "ready> ", "TERM": "dumb"})
+                             env={"SHELL": self.work / shell, "TERM": "dumb"})
         self.addCleanup(os.close, inner)
         self.expect("ready> ")
         return process
@@ -102,7 +104,7 @@ class Shell(DeliveryTest):
         self.expect("40 132", "stty size\n")
         os.write(self.terminal, b"sh -c 'echo $((6 * 7)); exec sleep 600'\n")
         self.expect("42\r")
-        os.write(self.terminal, b"\x03")
+        self.expect("ready> ", "\x03")
         self.expect("cards=1", "echo cards=$SLURM_GPUS_ON_NODE\n")
         os.write(self.terminal, b"exit 6\n")
         self.assertEqual(self.end(process)[0], 6)
