@@ -256,7 +256,7 @@ static bool check_companions(const struct cards *cards)
                               "a job has whole GPUs or shares of one");
     if (!cards->first && memory)
         return needs(cards, memory, "a request for GPUs", "add --gpus=1, or use --mem");
-    if (!cards->first && cpus && SINCE(2302))
+    if (!cards->first && cpus && (cards->shared || SINCE(2302)))
         return needs(cards, cpus, "a request for GPUs", "add --gpus=1, or use --cpus-per-task");
     return true;
 }

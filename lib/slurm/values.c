@@ -210,7 +210,7 @@ enum verdict draft_open_mode(struct draft *draft, const struct setting *setting)
     return VERDICT_EXACT;
 }
 
-/* [B:|R:]SIGNAL[@SECONDS] */
+/* [B:|R:]SIGNAL[@SECONDS]. A repeat replaces the signal, but a B or an R stays. */
 enum verdict draft_signal(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword targets[] = {

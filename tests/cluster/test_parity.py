@@ -38,6 +38,7 @@ THROUGH_LIBSLURM = r"""
 --signal=USR1
 --signal=B:sigterm@300
 --signal=R:10@0
+--signal=TERM | --signal=B:USR1@5
 --mail-type=all
 --mail-type=begin,nonsense,TIME_LIMIT_80 | --mail-type=END
 --mail-type=NONE | --mail-type=FAIL
@@ -190,6 +191,7 @@ REFUSED = r"""
 --gpus-per-socket=1
 --gpus-per-task=2 -G4 -n3
 --mem-per-gpu=1G
+--cpus-per-gpu=2 --gres=shard:1
 --ntasks-per-gpu=2
 --ntasks-per-gpu=2 -G1 --ntasks-per-node=2
 -b now+2days --deadline=now+1day
