@@ -49,8 +49,13 @@ COMPILE = $(CC) $(DEFINES) $(CPPFLAGS) -fvisibility=hidden -MMD -MP $(CFLAGS) -f
 # Slurm's plugins use json-c, which shares names with jansson: gsub never exports them.
 LIBS := $(INIH_LIBS) $(JANSSON_LIBS) -Wl,--exclude-libs,libjansson.a -ldl $(LDLIBS)
 
+# Only the wizard needs readline, which is left out if its headers are missing or READLINE is empty.
+READLINE ?= $(shell $(CC) $(CPPFLAGS) -E -include stdio.h -include readline/readline.h -xc /dev/null \
+	>/dev/null 2>&1 && echo -lreadline)
+EDITOR_MODULE := $(if $(READLINE),$(BUILD)/editor.so)
+
 MODULE_SOURCES := $(sort $(wildcard lib/slurm/*.c))
-SOURCES := $(filter-out $(MODULE_SOURCES),$(sort $(wildcard lib/*/*.c)))
+SOURCES := $(filter-out $(MODULE_SOURCES) lib/editor/%,$(sort $(wildcard lib/*/*.c)))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 objects = $(1:%.c=$(BUILD)/obj/%.o)
@@ -70,7 +75,11 @@ deps:
 	@SLURM_PREFIX=$(SLURM_HOME) .ci/deps $(filter lint,$(AFTER_DEPS))
 else
 
-all: $(BUILD)/gsub $(if $(SLURM_SERIES),$(BUILD)/slurm.so)
+all: $(BUILD)/gsub $(if $(SLURM_SERIES),$(BUILD)/slurm.so) $(EDITOR_MODULE)
+ifeq ($(EDITOR_MODULE),)
+	@rm -f $(BUILD)/editor.so
+	@echo "Built without GNU readline: this gsub has no wizard."
+endif
 ifeq ($(SLURM_SERIES),)
 	@rm -f $(BUILD)/slurm.so
 	@echo "Built without libslurm$(if $(SLURM_LACKS), ($(SLURM_HOME) lacks $(SLURM_LACKS))): this gsub submits through sbatch."
@@ -78,7 +87,7 @@ endif
 
 HASH := \#
 escape = $(subst $(HASH),\$(HASH),$(subst $$,$$$$,$(1)))
-SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS WERROR STATIC SLURM_PREFIX SLURM_FOUND INIH_DIR JANSSON_DIR
+SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS WERROR STATIC SLURM_PREFIX SLURM_FOUND INIH_DIR JANSSON_DIR READLINE
 print_settings = printf '%s\n' $(foreach name,$(SETTINGS),$(call quote,$(name) ?= $(call escape,$($(name)))))
 print_flags = printf '%s\n' $(call quote,$(COMPILE) $(WARNINGS) $(LDFLAGS) $(LIBS) $(SLURM_LIBS))
 SAMPLE = $(CC) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
@@ -120,6 +129,10 @@ $(BUILD)/slurm.so: $(call objects,$(MODULE_SOURCES)) $(BUILD)/libgsub.a
 	@echo "  LD  $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(SLURM_LIBS) -o $@
 
+$(BUILD)/editor.so: $(call objects,lib/editor/readline.c)
+	@echo "  LD  $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(READLINE) -o $@
+
 $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libgsub.a
 	@mkdir -p $(@D) $(BUILD)/obj/tests
 	@echo "  CC  $<"
@@ -140,7 +153,7 @@ demo: all
 ZSH_COMPLETION ?= share/zsh/site-functions/_gsub
 # Each word is a file, a colon, and its place under PREFIX.
 INSTALLED = $(BUILD)/gsub:bin/gsub bin/gsub-sandbox:bin/gsub-sandbox \
-	$(if $(SLURM_SERIES),$(BUILD)/slurm.so:lib/gsub/slurm.so) \
+	$(if $(SLURM_SERIES),$(BUILD)/slurm.so:lib/gsub/slurm.so) $(EDITOR_MODULE:%=%:lib/gsub/editor.so) \
 	$(foreach path,$(shell find etc -path etc/packaging -prune -o -type f ! -name '.*' ! -name '*~' -print), \
 		$(path):$(path:etc/%=share/gsub/%)) \
 	$(foreach page,$(wildcard man/*.[1-8]),$(page):share/man/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \

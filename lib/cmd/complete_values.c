@@ -1,13 +1,19 @@
 #include "cmd/complete_values.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "cmd/context.h"
 #include "cmd/profile_live.h"
+#include "history/history.h"
 #include "report/gpus.h"
 #include "site/draft.h"
 #include "site/profile.h"
 #include "util/quote.h"
+
+enum {
+    MOST_JOBS = 20
+};
 
 void complete_add(struct completion *completion, const char *word, const char *description)
 {
@@ -56,7 +62,17 @@ void complete_sites(struct completion *completion)
 
 void complete_jobs(struct completion *completion)
 {
-    (void)completion;
+    const struct history_entries recent = history_recent(local_slurm_find().cluster, MOST_JOBS);
+    struct record record;
+    struct diag error;
+
+    ARRAY_EACH(entry, &recent) {
+        const char *id = text_format("%" PRIu32, entry->job_id);
+
+        if (text_after(id, completion->stem))
+            complete_add(completion, id,
+                         history_read(entry, &record, &error) ? record.script.name : NULL);
+    }
 }
 
 /* The site that the line is about. Without a cache, or for another site, the snapshot is empty. */

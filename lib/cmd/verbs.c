@@ -15,6 +15,8 @@ const struct verb verb_none = {
 };
 
 const struct verb verb_table[] = {
+    {"wizard", cmd_wizard, "[--site NAME]", "make a job by answering a few questions",
+     .examples = "gsub wizard", .options = {OPT_SITE}},
     {"run", cmd_run, "[INTENT] [SRUN OPTIONS] -- COMMAND [ARGS]", "run a command through srun",
      .examples = "gsub run --workload test -- nvidia-smi", .takes = OPTION_OWN | OPTION_SRUN,
      .operands = OPERANDS_COMMAND},

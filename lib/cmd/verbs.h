@@ -63,5 +63,6 @@ verb_function cmd_profile;
 verb_function cmd_run;
 verb_function cmd_shell;
 verb_function cmd_sites;
+verb_function cmd_wizard;
 
 #endif
