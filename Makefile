@@ -127,7 +127,7 @@ $(BUILD)/gsub: $(call objects,bin/gsub.c) $(BUILD)/libgsub.a
 
 $(BUILD)/slurm.so: $(call objects,$(MODULE_SOURCES)) $(BUILD)/libgsub.a
 	@echo "  LD  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(SLURM_LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fPIC -shared $^ $(SLURM_LIBS) -o $@
 
 $(BUILD)/editor.so: $(call objects,lib/editor/readline.c)
 	@echo "  LD  $@"
