@@ -1,5 +1,7 @@
 #include "request/layers.h"
 
+#include <string.h>
+
 #include "request/gres.h"
 #include "request/layout.h"
 #include "request/series.h"
@@ -81,10 +83,14 @@ static void resolve_cards(struct layered *result)
 
 static bool sbatch_refuses_cards(const struct settings *options)
 {
+    const char *hosts = settings_value(options, OPT_NODELIST);
     struct layout layout;
     struct diag why;
 
-    return layout_tasks(options, 0, &layout, &why) == VERDICT_EXACT &&
+    /* Only libslurm can count a list of several hosts. */
+    if (hosts && strpbrk(hosts, ",[/{ "))
+        return false;
+    return layout_tasks(options, hosts != NULL, &layout, &why) == VERDICT_EXACT &&
            layout_cards(options, &layout, &why) == VERDICT_INVALID;
 }
 

@@ -303,6 +303,9 @@ enum verdict layout_cards(const struct settings *options, struct layout *layout,
     const enum verdict verdict = read_shares(&cards);
     if (verdict != VERDICT_EXACT)
         return verdict;
+    /* Merging a typed card with --cpus-per-gpu makes Slurm forget the conflict with shards. */
+    if (cards.type && cards.shared && settings_have(options, OPT_CPUS_PER_GPU))
+        return verdict_unsure(cards.shared, why);
     const struct setting *zero = find_zero(&cards);
     if (zero)
         return verdict_unsure(zero, why);

@@ -89,6 +89,7 @@ THROUGH_LIBSLURM = r"""
 -G4 --gpus-per-node=2
 -G4 | --gres=gpu:2
 -G2 -N1-4
+SBATCH_GPUS_PER_TASK=1 --cores-per-socket=2 --gres=gpu:0 | -w n[1-2]
 -G4 --gpus-per-task=2 --cpus-per-gpu=2
 --gpus-per-task=a100:1 -n2 -c4
 --gpus-per-task=1 -N2
@@ -152,6 +153,7 @@ SBATCH_MEM_PER_CPU=10 --cpu-freq=high | --mem=1G
 --gpu-bind=mask_gpu:0x1 -G1
 --gres=gpu:a100:1,gpu:v100:1
 -G a100:4,v100:1
+--cpus-per-gpu=1 --gpus-per-node=a100:2 --gres=shard:2
 -b teatime
 -N 1k
 -w ./hosts
@@ -332,7 +334,7 @@ class Options(Comparison):
                     senders.append(ours["sender"])
                 elif ours:
                     self.assertRegex(self.done.stderr, "replaced by", "only a higher layer may rescue a job")
-        self.assertGreater(senders.count("gsub"), 0.85 * len(senders))
+        self.assertGreater(senders.count("gsub"), 0.75 * len(senders))
         self.assertGreater(len(senders), 200)
 
     def test_every_way_to_give_a_script(self):
