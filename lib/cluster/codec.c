@@ -177,6 +177,7 @@ static void code_gres(struct codec *codec, struct live_gres *gres)
 static void code_class(struct codec *codec, struct node_class *class)
 {
     NUMBERS(codec, &class->nodes, &class->nodes_up, &class->cpus, &class->ram);
+    TEXTS(codec, &class->hosts);
     LISTS(codec, &class->features, &class->partitions);
     CODE_ARRAY(codec, &class->gres, code_gres);
 }

@@ -30,6 +30,7 @@ struct live_gres {
 /* Nodes that are alike. */
 struct node_class {
     uint64_t nodes;
+    const char *hosts; /* their names, as a list for hosts_expand() */
     uint64_t nodes_up; /* neither down nor drained */
     uint64_t cpus;     /* that jobs can use, on each node */
     uint64_t ram;

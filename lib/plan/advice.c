@@ -63,8 +63,7 @@ static void check_stranding(const struct wish *wish, const struct candidate *bes
     const uint64_t ram = takes_all ? node : shape->ram_per_node;
 
     if (!range || !range->upper || !ram || ram > node || shape->gpus_per_node >= best->capacity ||
-        ram <= range->upper * shape->gpus_per_node ||
-        settings_have(&best->job.options, OPT_EXCLUSIVE))
+        ram <= range->upper * shape->gpus_per_node || shape->takes_node)
         return;
     const uint64_t jobs = MIN(node / ram, best->capacity / shape->gpus_per_node);
     const uint64_t left = node - jobs * ram;
@@ -110,7 +109,8 @@ static void check_layout(const struct wish *wish, const struct offer *offer, str
         diags_add(notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "the type name %s is assumed; a submission takes the live cluster's",
                   offer->type);
-    if (best->shape.nodes > 1 && wish->counts.nodes <= 1 && !wish->keeps_request && !wish->task_layout)
+    if (best->shape.nodes > 1 && wish->counts.nodes <= 1 && !wish->keeps_request &&
+        !wish->task_layout)
         diags_add(notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "the job spans %s: its script starts on the first, and must use srun to reach "
                   "the others",

@@ -84,13 +84,8 @@ static const char *stale_count(const struct shape *shape, const char *line)
 
 static bool layout_changed(const struct plan *plan)
 {
-    struct settings directives = {0};
+    const struct shape written = shape_of_script(plan->request);
 
-    ARRAY_EACH(setting, &plan->request->written) {
-        if (setting->origin.layer == LAYER_SBATCH)
-            ARRAY_PUSH(&directives, *setting);
-    }
-    const struct shape written = shape_of(&directives);
     return written.gpus != plan->shape.gpus || written.nodes != plan->shape.nodes;
 }
 

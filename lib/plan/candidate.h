@@ -15,6 +15,8 @@ struct shape {
     uint64_t cpus_per_node;
     uint64_t ram_per_node; /* MiB */
     uint64_t minutes;
+    bool is_open;    /* Slurm may use more than `nodes` nodes */
+    bool takes_node; /* it gets every core of its nodes */
 };
 
 /* In rising order of objection. */
@@ -28,7 +30,8 @@ enum verdict {
 
 struct live_card {
     const struct node_class *class;
-    const struct live_gres *gres; /* NULL for a job with no card */
+    const struct live_gres *gres;
+    uint64_t nodes; /* those of the class that the job may use */
 };
 
 struct live_cards {

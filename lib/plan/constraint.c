@@ -6,6 +6,8 @@
 #include "util/strbuf.h"
 #include "util/units.h"
 
+#define OPERATORS "&|,()[]*"
+
 struct parser {
     const char *at;
     bool saw_brackets;
@@ -40,7 +42,7 @@ static bool parse_group(struct parser *parser, enum term_kind within, struct ter
 
 static bool parse_term(struct parser *parser, enum term_kind within, struct term *term)
 {
-    const size_t length = strcspn(parser->at, "&|,()[]*");
+    const size_t length = strcspn(parser->at, OPERATORS);
 
     if (length) {
         term->feature = text_copy(parser->at, length);
@@ -107,6 +109,11 @@ const char *constraint_text(const struct constraint *constraint)
             strbuf_addf(&text, "*%" PRIu64, term->nodes);
     }
     return strbuf_text(&text);
+}
+
+struct strv constraint_words(const char *text)
+{
+    return text_split(text, OPERATORS);
 }
 
 static void collect_features(const struct constraint *constraint, struct strv *features)

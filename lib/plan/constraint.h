@@ -40,6 +40,9 @@ bool constraint_parse(const char *text, struct origin origin, struct constraint 
 
 const char *constraint_text(const struct constraint *constraint);
 
+/* The names in the text of an expression, or of a comma list, which need not be valid. */
+struct strv constraint_words(const char *text);
+
 /* Each feature that it names, once. */
 struct strv constraint_features(const struct constraint *constraint);
 

@@ -1,5 +1,6 @@
 #include "plan/foreign.h"
 
+#include "plan/constraint.h"
 #include "plan/shape.h"
 #include "request/gres.h"
 
@@ -13,10 +14,14 @@ struct mentions foreign_all_mentions(const struct settings *options)
 
         if (setting->origin.layer != LAYER_SBATCH)
             continue;
-        const struct strv names = text_split(lists_names ? setting->value : NULL, "&|,()[]");
+        const struct strv names = constraint_words(lists_names ? setting->value : NULL);
         const struct gres_items cards = gres_cards(setting);
         ARRAY_EACH(name, &names)
             ARRAY_PUSH(&mentions, {setting, *name});
+        const struct gres_items others =
+            gres_parse(id == OPT_GRES ? gres_without_cards(setting) : NULL);
+        ARRAY_EACH(other, &others)
+            ARRAY_PUSH(&mentions, {setting, other->name});
         ARRAY_EACH(card, &cards) {
             if (card->type)
                 ARRAY_PUSH(&mentions, {setting, card->type});
@@ -29,6 +34,8 @@ bool foreign_is_known(const struct site *site, const struct mention *mention)
 {
     const enum option_id id = mention->setting->id;
 
+    if (id == OPT_GRES && text_equal(section_text(site_main(site), KEY_FLOOR_GRES), mention->name))
+        return true;
     ARRAY_EACH(section, &site->sections) {
         const struct strv features = section_words(section, KEY_FEATURE);
 
@@ -56,6 +63,8 @@ static bool may_be_live(const struct snapshot *snapshot, const struct mention *m
     if (id == OPT_QOS)
         return !snapshot->enforces_qos || snapshot->hides_accounting ||
                snapshot_qos(snapshot, mention->name);
+    if (id == OPT_GRES && strv_has(&snapshot->gres_names, mention->name))
+        return true;
     ARRAY_EACH(class, &snapshot->classes) {
         if (id == OPT_CONSTRAINT ? strv_has(&class->features, mention->name)
                                  : class_gres_count(class, "gpu", mention->name) > 0)

@@ -5,7 +5,7 @@
 #include "cluster/snapshot.h"
 #include "site/site.h"
 
-/* A name in a directive: a partition, a QoS, a type of card or a feature. */
+/* A name in a directive: a partition, a QoS, a GRES, a type of card or a feature. */
 struct mention {
     const struct setting *setting;
     const char *name;

@@ -39,7 +39,7 @@ struct inventory inventory_take(const struct candidates *candidates)
     ARRAY_EACH(candidate, candidates) {
         struct stock *home = NULL;
 
-        if (!candidate->card)
+        if (!candidate->card || (candidate->is_outsider && !candidate->is_unlisted))
             continue;
         ARRAY_EACH(stock, &inventory)
             home = !home && is_of(stock, candidate) ? stock : home;

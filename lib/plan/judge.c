@@ -4,7 +4,6 @@
 #include "plan/limits.h"
 #include "plan/rules.h"
 #include "plan/sizing.h"
-#include "plan/survey.h"
 #include "util/units.h"
 
 static bool is_among(const struct candidate *candidate, const struct strv *names)
@@ -30,8 +29,8 @@ static bool check_name(const struct wish *wish, struct candidate *candidate)
 
     candidate->card_is_named = is_named || constraint_names(wish, candidate) ||
                                (preferred && candidate_is_called(candidate, preferred)) ||
-                               (wish->card_binds && is_among(candidate, &wish->counts.types)) ||
-                               (wish->card_binds && wish->counts.shards);
+                               (wish->type_binds && is_among(candidate, &wish->counts.types)) ||
+                               (wish->kind_binds && wish->counts.shards);
     if (section_number(candidate->card, KEY_USE, USE_ALWAYS) == USE_NEVER ||
         section_number(candidate->queue, KEY_USE, USE_ALWAYS) == USE_NEVER)
         return candidate_reject(candidate, VERDICT_FORBIDDEN, is_named ? CHECK_KIND : CHECK_OFFERED,
@@ -56,7 +55,7 @@ static bool check_kind(const struct wish *wish, struct candidate *candidate)
         return true;
     if (wish_has(wish, OPT_WHOLE_GPU))
         against = "--whole-gpu rules that out";
-    else if (wish->gpus > 1)
+    else if (wish->gpus > 1 && !(is_shard && wish->kind_binds && wish->counts.shards))
         against = "a job with several cards needs whole ones";
     else if (!wish->is_test && !candidate->card_is_named &&
              !section_entry(candidate->card, KEY_USE_WHEN))
@@ -64,7 +63,7 @@ static bool check_kind(const struct wish *wish, struct candidate *candidate)
     else if (is_shard && wish->gpu_mem && !section_entry(candidate->card, KEY_SHARD_MEMORY))
         against = "it has no known size, so it cannot promise --gpu-mem";
     else if (is_shard && !wish->gpu_mem && !section_entry(candidate->card, KEY_SHARDS) &&
-             !(wish->card_binds && wish->counts.shards))
+             !(wish->kind_binds && wish->counts.shards))
         against = "--gpu-mem must say how much of it";
     return !against ||
            candidate_reject(candidate, VERDICT_FORBIDDEN, CHECK_KIND, NOWHERE,
@@ -119,36 +118,29 @@ static bool check_preemption(const struct wish *wish, struct candidate *candidat
     return candidate_suggest(candidate, OPT_NO_PREEMPT, "");
 }
 
-static bool ruled_out(const struct wish *wish, struct candidate *candidate, enum verdict verdict,
-                      enum option_id id)
+static bool ruled_out(struct candidate *candidate, enum verdict verdict,
+                      const struct setting *written)
 {
-    const struct setting *written = settings_find(&wish->job.options, id);
-
-    candidate_reject(candidate, verdict, CHECK_WRITTEN, written->origin, "%s in the queue %s %s %s",
-                     candidate_title(candidate), candidate->queue->name, "is ruled out by",
-                     setting_typed(written));
-    return candidate_suggest(candidate, id, "");
+    candidate_reject(candidate, verdict, CHECK_WRITTEN, written->origin,
+                     "%s in the queue %s is ruled out by %s", candidate_title(candidate),
+                     candidate->queue->name, setting_typed(written));
+    return candidate_suggest(candidate, written->id, "");
 }
 
 static bool check_written_card(const struct wish *wish, struct candidate *candidate)
 {
-    const struct setting *request = wish->card_binds ? wish->counts.request : NULL;
-    const bool says_kind = request && (request->id != OPT_GPUS || wish->counts.shards);
-    struct strv absent = {0};
+    const bool is_shard = candidate->kind == KIND_SHARD;
 
     if (!candidate->card)
         return true;
-    if ((says_kind && (candidate->kind == KIND_SHARD) != (wish->counts.shards > 0)) ||
-        (request && wish->counts.types.count && candidate->kind != KIND_SHARD &&
-         !is_among(candidate, &wish->counts.types)))
-        return ruled_out(wish, candidate, VERDICT_FORBIDDEN, request->id);
-    ARRAY_EACH(feature, &wish->card_features) {
-        if (candidate->features.count && !strv_has(&candidate->features, *feature))
-            strv_add(&absent, *feature);
-    }
+    if (wish->kind_binds && (wish->counts.is_mps || is_shard != (wish->counts.shards > 0)))
+        return ruled_out(candidate, VERDICT_FORBIDDEN, wish->counts.request);
+    if (wish->type_binds && !is_shard && !is_among(candidate, &wish->counts.types))
+        return ruled_out(candidate, VERDICT_FORBIDDEN, wish->typed);
     /* Live nodes are held to the constraint when their room is checked. */
-    return candidate->live.count || constraint_allows_without(&wish->constraint, &absent) ||
-           ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_CONSTRAINT);
+    return candidate->live.count || wish_may_meet(wish, candidate, &wish->constraint) ||
+           ruled_out(candidate, VERDICT_IMPOSSIBLE,
+                     settings_find(&wish->job.options, OPT_CONSTRAINT));
 }
 
 static bool is_in_written_partition(const struct wish *wish, const struct candidate *candidate)
@@ -187,12 +179,13 @@ static bool check_written_queue(const struct wish *wish, struct candidate *candi
     const struct setting *written = settings_find(&wish->job.options, OPT_PARTITION);
     const bool is_written = is_in_written_partition(wish, candidate);
 
-    if (wish->partitions.count && !is_written)
-        return ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_PARTITION);
+    if (written && wish->partitions.count && !is_written)
+        return ruled_out(candidate, VERDICT_IMPOSSIBLE, written);
     candidate->queue_is_named = is_written && names_queue(wish, queue, OPT_PARTITION);
-    if (wish->qos && survey_is_claimed(wish->site, OPT_QOS, wish->qos)) {
+    if (wish->qos && site_claims(wish->site, OPT_QOS, wish->qos)) {
         if (!text_equal(qos, wish->qos) && (qos || !is_written))
-            return ruled_out(wish, candidate, VERDICT_IMPOSSIBLE, OPT_QOS);
+            return ruled_out(candidate, VERDICT_IMPOSSIBLE,
+                             settings_find(&wish->job.options, OPT_QOS));
         candidate->queue_is_named |= qos && (is_written || names_queue(wish, queue, OPT_QOS));
     }
     if (!candidate->card && !queue_offers(queue, NULL) &&

@@ -10,6 +10,7 @@
 #include "util/file.h"
 #include "util/mem.h"
 #include "util/quote.h"
+#include "util/units.h"
 
 static bool set_aside_tasks(struct wish *wish, const struct setting *launcher, struct diag *error)
 {
@@ -34,6 +35,31 @@ static bool set_aside_tasks(struct wish *wish, const struct setting *launcher, s
     return true;
 }
 
+/* With fewer cards than it was written for, a script keeps its tasks per card or per node. */
+static void follow_fewer_cards(struct wish *wish)
+{
+    const struct shape script = shape_of_script(wish->request);
+    const uint64_t tasks = script.tasks_per_node * script.nodes;
+
+    if (wish->keeps_request || !wish->gpus || wish->gpus >= script.gpus || tasks < 2)
+        return;
+    if (tasks % script.gpus == 0) {
+        wish->task_layout = TASKS_PER_GPU;
+        wish->tasks_per_card = tasks / script.gpus;
+    } else if (script.tasks_per_node == 1 && (wish->counts.tasks || wish->counts.tasks_per_node)) {
+        wish->task_layout = TASKS_PER_NODE;
+    }
+}
+
+static bool has_tasks_above_script(const struct wish *wish)
+{
+    ARRAY_EACH(setting, &wish->job.options) {
+        if (text_after(setting->name, "ntasks") && setting->origin.layer > LAYER_SBATCH)
+            return true;
+    }
+    return false;
+}
+
 bool launch_read(struct wish *wish, struct diag *error)
 {
     const struct setting *launcher = settings_find(&wish->own, OPT_LAUNCHER);
@@ -41,33 +67,36 @@ bool launch_read(struct wish *wish, struct diag *error)
 
     if (launcher && wish->request->dialect != DIALECT_SBATCH)
         return FAIL(error, launcher->origin, "--launcher is for batch jobs");
+    wish->tasks_per_card = 1;
     if (launcher)
         wish->task_layout =
             text_equal(launcher->value, "torchrun") ? TASKS_PER_NODE : TASKS_PER_GPU;
-    else if (edit_rival(&wish->job, OPT_NTASKS) &&
-             edit_rival(&wish->job, OPT_NTASKS)->origin.layer > LAYER_SBATCH)
+    else if (has_tasks_above_script(wish))
         wish->task_layout = TASKS_AS_WRITTEN;
+    else if (!wish->task_layout)
+        follow_fewer_cards(wish);
     if (!wish->task_layout)
         return true;
-    if (counts->tasks || counts->tasks_per_node || counts->tasks_per_gpu || counts->per_task)
-        wish->written_shape = shape_of(&wish->job.options);
     if (counts->per_task)
         counts->total = wish->gpus;
     counts->tasks = counts->tasks_per_node = counts->tasks_per_gpu = counts->per_task = 0;
     return set_aside_tasks(wish, launcher, error);
 }
 
-/* The script's cores were per task of its own layout; each card keeps its share. */
+/* The script's cores were for each task of its own layout, unless it names the launcher itself. */
 static void keep_cores_per_card(const struct wish *wish, struct candidate *candidate,
                                 uint64_t tasks)
 {
     const struct setting *cores = settings_find(&candidate->job.options, OPT_CPUS_PER_TASK);
-    const struct shape *written = &wish->written_shape;
+    const struct setting *launcher = settings_find(&wish->own, OPT_LAUNCHER);
+    const struct shape script = shape_of_script(wish->request);
 
-    if (!cores || cores->origin.layer > LAYER_SBATCH || !written->gpus_per_node)
+    if (!cores || cores->origin.layer > LAYER_SBATCH || !script.gpus_per_node ||
+        (launcher ? launcher->origin.layer == LAYER_GSUB && script.tasks_per_node == 1
+                  : !wish->site->from))
         return;
     const uint64_t per_node =
-        written->cpus_per_node * candidate->shape.gpus_per_node / written->gpus_per_node;
+        script.cpus_per_node * candidate->shape.gpus_per_node / script.gpus_per_node;
     edit_put_number(&candidate->job, OPT_CPUS_PER_TASK, MAX(per_node / tasks, 1),
                     "the same cores for each card");
 }
@@ -75,14 +104,16 @@ static void keep_cores_per_card(const struct wish *wish, struct candidate *candi
 void launch_lay_out(const struct wish *wish, struct candidate *candidate)
 {
     const bool is_per_gpu = wish->task_layout == TASKS_PER_GPU;
-    const uint64_t tasks = is_per_gpu ? MAX(candidate->shape.gpus_per_node, 1) : 1;
+    const uint64_t tasks =
+        is_per_gpu ? MAX(candidate->shape.gpus_per_node * wish->tasks_per_card, 1) : 1;
 
     if (!wish->task_layout)
         return;
-    edit_put_number(&candidate->job, OPT_NTASKS_PER_NODE, tasks,
-                    is_per_gpu ? "one task for each card" : "one task on each node");
+    edit_put_number(
+        &candidate->job, OPT_NTASKS_PER_NODE, tasks,
+        is_per_gpu ? text_format("%s for each card", units_plural(wish->tasks_per_card, "task"))
+                   : "1 task on each node");
     keep_cores_per_card(wish, candidate, tasks);
-    candidate->shape.tasks_per_node = tasks;
 }
 
 /* One line for any POSIX shell. The port is the job's own, below those that the kernel hands out.
@@ -139,7 +170,7 @@ bool launch_prepare(struct plan *plan, struct diag *error)
         return FAIL_HINT(error, launcher->origin, "give the program after -- instead",
                          "--launcher needs a shell script, to export the rendezvous in");
     plan->prologue = rendezvous(plan, text_equal(launcher->value, "torchrun"));
-    if (script->kind == SCRIPT_COMMAND && !text_equal(script->name, "srun"))
+    if (script->kind == SCRIPT_COMMAND && !body_starts_tasks(script->text))
         script->text = text_format("#!/bin/sh\nexec srun %s\n", quote_command(&request->operands));
     else if (!body_starts_tasks(script->text) && plan->shape.nodes * plan->shape.tasks_per_node > 1)
         diags_add(&plan->notes, SEVERITY_WARNING, "no-srun", NOWHERE,

@@ -5,7 +5,8 @@
 #include "plan/plan.h"
 #include "plan/wish.h"
 
-/* Reads --launcher. If that or --from decides the layout, sets aside the options that gave one. */
+/* Reads --launcher. If that, --from or a smaller --gpus decides the layout, sets aside the options
+ * that gave one. */
 bool launch_read(struct wish *wish, struct diag *error);
 
 /* Writes the layout for a candidate whose nodes are settled. */

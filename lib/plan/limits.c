@@ -6,6 +6,7 @@
 #include "plan/edit.h"
 #include "plan/facts.h"
 #include "plan/sizing.h"
+#include "util/hosts.h"
 #include "util/units.h"
 
 /* The longest that any of the candidate's partitions allows; 0 if none states a limit. */
@@ -143,14 +144,6 @@ bool limits_check(const struct wish *wish, struct candidate *candidate)
     return true;
 }
 
-/* Whether the tasks may spread over as many nodes as they need. */
-static bool may_spread(const struct candidate *candidate)
-{
-    const struct counts counts = counts_read(&candidate->job.options);
-
-    return counts.tasks > 1 && !counts_exact_nodes(&counts);
-}
-
 static bool lacks_room(const struct wish *wish, struct candidate *candidate, enum key_id key)
 {
     const bool is_cores = key == KEY_NODE_CPUS;
@@ -159,7 +152,7 @@ static bool lacks_room(const struct wish *wish, struct candidate *candidate, enu
     const uint64_t node = sizing_node(candidate, key);
     const struct origin origin = facts_origin_of(wish, candidate, is_cores ? FACT_CPUS : FACT_RAM);
 
-    if (!node || asked <= node || may_spread(candidate))
+    if (!node || asked <= node || (candidate->shape.is_open && candidate->shape.tasks_per_node > 1))
         return false;
     const uint64_t whole = node > MIB_PER_GIB ? node - node % MIB_PER_GIB : node;
     const char *text = text_format(
@@ -205,43 +198,95 @@ static bool keep_matching_nodes(struct candidate *candidate)
     return true;
 }
 
+/* The cores that one node must have: all of the job's, unless its tasks may spread. */
+static uint64_t least_cores(const struct shape *shape)
+{
+    return shape->is_open ? units_divide(shape->cpus_per_node, shape->tasks_per_node)
+                          : shape->cpus_per_node;
+}
+
+bool limits_nodes_suffice(const struct shape *shape, const struct live_cards *cards)
+{
+    uint64_t nodes = 0;
+    uint64_t cores = 0;
+
+    ARRAY_EACH(live, cards) {
+        nodes += live->nodes;
+        cores += live->nodes * (live->class->cpus - live->class->cpus % least_cores(shape));
+    }
+    return nodes >= shape->nodes && cores >= shape->cpus_per_node * shape->nodes;
+}
+
 static bool keep_large_nodes(const struct wish *wish, struct candidate *candidate)
 {
     const struct shape *shape = &candidate->shape;
-    const bool spreads = may_spread(candidate);
     struct live_cards large = {0};
     uint64_t nodes = 0;
 
-    ARRAY_EACH(live, &candidate->live) {
-        if ((live->gres->count >= shape->gpus_per_node) &&
-            (spreads || (live->class->cpus >= shape->cpus_per_node &&
-                         live->class->ram >= shape->ram_per_node))) {
-            ARRAY_PUSH(&large, *live);
-            nodes += live->class->nodes;
-        }
-    }
     if (!candidate->live.count || wish->keeps_request)
         return true;
+    ARRAY_EACH(live, &candidate->live) {
+        if (live->gres->count >= shape->gpus_per_node && live->class->cpus >= least_cores(shape) &&
+            (shape->is_open || live->class->ram >= shape->ram_per_node)) {
+            ARRAY_PUSH(&large, *live);
+            nodes += live->nodes;
+        }
+    }
     candidate->live = large;
-    if (nodes >= shape->nodes)
+    if (limits_nodes_suffice(shape, &large))
         return true;
     candidate->is_doubtful = true;
     if (wish->is_forced || wish->snapshot->is_partial)
         return true;
     candidate_reject(candidate, VERDICT_IMPOSSIBLE, CHECK_ROOM,
                      facts_origin_of(wish, candidate, FACT_GPUS),
-                     "the job needs %s with %" PRIu64 " x %s each, and the cluster has %" PRIu64
-                     " that can hold it",
-                     units_plural(shape->nodes, "node"), shape->gpus_per_node,
-                     candidate_label(candidate), nodes);
+                     "the job needs %s and %s%s with %" PRIu64 " x %s each, and the cluster has %s"
+                     " that can take part",
+                     units_plural(shape->cpus_per_node * shape->nodes, "core"),
+                     shape->is_open ? "at least " : "", units_plural(shape->nodes, "node"),
+                     shape->gpus_per_node, candidate_label(candidate), units_plural(nodes, "node"));
     candidate->objection.nearness = nodes * shape->gpus_per_node;
-    return nodes && candidate_suggest(candidate, OPT_GPUS,
-                                      text_format("--gpus %" PRIu64, nodes * shape->gpus_per_node));
+    return nodes && nodes < shape->nodes &&
+           candidate_suggest(candidate, OPT_NODES,
+                             text_format("--gpus %" PRIu64, nodes * shape->gpus_per_node));
+}
+
+/* The nodes that --nodelist names must all be this card's, and those of --exclude do not count. */
+static bool keep_named_nodes(const struct wish *wish, struct candidate *candidate)
+{
+    const struct setting *listed = settings_find(&candidate->job.options, OPT_NODELIST);
+    const struct setting *barred = settings_find(&candidate->job.options, OPT_EXCLUDE);
+    const struct strv required = hosts_expand(listed ? listed->value : NULL);
+    const struct strv excluded = hosts_expand(barred ? barred->value : NULL);
+    struct live_cards left = {0};
+    uint64_t found = 0;
+
+    if ((!listed && !barred) || !candidate->live.count || wish->snapshot->is_partial)
+        return true;
+    ARRAY_EACH(live, &candidate->live) {
+        const struct strv hosts = hosts_expand(live->class->hosts);
+        const uint64_t nodes = live->nodes - MIN(live->nodes, hosts_shared(&excluded, &hosts));
+
+        found += hosts_shared(&required, &hosts);
+        if (nodes)
+            ARRAY_PUSH(&left, *live)->nodes = nodes;
+    }
+    /* Slurm may also pick among a list that is longer than the job. */
+    const bool lacks_listed = listed && found < MIN(required.count, candidate->shape.nodes);
+    const struct setting *cause = lacks_listed ? listed : barred;
+    if (cause && (lacks_listed || !left.count)) {
+        candidate_reject(candidate, VERDICT_IMPOSSIBLE, CHECK_WRITTEN, cause->origin,
+                         "%s is ruled out by %s", candidate_title(candidate), setting_typed(cause));
+        return candidate_suggest(candidate, cause->id, "");
+    }
+    candidate->live = left;
+    return true;
 }
 
 bool limits_check_room(const struct wish *wish, struct candidate *candidate)
 {
     return !candidate->card ||
-           (keep_matching_nodes(candidate) && !lacks_room(wish, candidate, KEY_NODE_CPUS) &&
+           (keep_matching_nodes(candidate) && keep_named_nodes(wish, candidate) &&
+            !lacks_room(wish, candidate, KEY_NODE_CPUS) &&
             !lacks_room(wish, candidate, KEY_NODE_RAM) && keep_large_nodes(wish, candidate));
 }

@@ -11,4 +11,7 @@ bool limits_check(const struct wish *wish, struct candidate *candidate);
 /* Keeps the live nodes that meet the constraint and can hold the job. */
 bool limits_check_room(const struct wish *wish, struct candidate *candidate);
 
+/* Whether those nodes, together, can hold a job of that shape. */
+bool limits_nodes_suffice(const struct shape *shape, const struct live_cards *cards);
+
 #endif

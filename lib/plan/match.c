@@ -83,7 +83,7 @@ static struct live_cards cards_in(const struct snapshot *snapshot, const struct 
     ARRAY_EACH(class, &snapshot->classes) {
         ARRAY_EACH(gres, &class->gres) {
             if (text_equal(gres->name, gres_name) && in_partition(class, partitions))
-                ARRAY_PUSH(&cards, {class, gres});
+                ARRAY_PUSH(&cards, {class, gres, class->nodes});
         }
     }
     return cards;
@@ -118,8 +118,8 @@ static const struct section *unlisted_card(const struct site *site, const struct
     return card;
 }
 
-static void add_unlisted(const struct site *site, const struct candidate *blank,
-                         const struct live_card *live, struct candidates *listed)
+static struct candidate *add_unlisted(const struct site *site, const struct candidate *blank,
+                                      const struct live_card *live, struct candidates *listed)
 {
     ARRAY_EACH(other, listed) {
         const struct live_gres *gres = other->live.count ? other->live.items[0].gres : NULL;
@@ -127,7 +127,7 @@ static void add_unlisted(const struct site *site, const struct candidate *blank,
         if (other->is_unlisted && gres && text_equal(gres->type, live->gres->type) &&
             text_equal(gres->feature, live->gres->feature) && gres->memory == live->gres->memory) {
             ARRAY_PUSH(&other->live, *live);
-            return;
+            return other;
         }
     }
     struct candidate *added =
@@ -136,6 +136,7 @@ static void add_unlisted(const struct site *site, const struct candidate *blank,
     added->is_outsider = blank->queue->origin.source && site_card(site, added->card->name);
     ARRAY_PUSH(&added->live, *live);
     take_live_selector(added);
+    return added;
 }
 
 /* With no view of a partition that the profile lacks, it may hold anything. */
@@ -163,22 +164,31 @@ static bool is_only_card(const struct candidate *candidate, const struct live_ca
             text_equal(candidate->live.items[0].gres->model, live->gres->model));
 }
 
-/* `may_hide` says that the partition has cards of no known model, of which this may be one. */
-static void settle(struct candidate *candidate, bool may_hide, bool is_stranger, bool is_shared)
+/* What is known of a partition once its cards are matched. */
+struct findings {
+    bool is_stranger;
+    bool is_shared; /* it has more than one card */
+    bool is_exact;  /* each of its cards has the very type or feature that the profile gives */
+    bool may_hide;  /* it has cards of no known model, which may be any of the profile's */
+};
+
+static void settle(struct candidate *candidate, const struct findings *found)
 {
     const bool is_assumed = section_assumes(candidate->card, KEY_TYPE);
 
-    if (candidate->kind == KIND_SHARD)
-        return;
     if (candidate->live.count) {
-        if (is_assumed || (is_shared && !has_selector(candidate)))
+        if (candidate->kind != KIND_SHARD &&
+            (is_assumed || (found->is_shared && !has_selector(candidate))))
             take_live_selector(candidate);
-    } else if (candidate->features.count || is_stranger) {
+    } else if (candidate->kind == KIND_SHARD || candidate->features.count || found->is_stranger ||
+               found->is_exact) {
         candidate->is_absent = true;
     } else if (is_assumed || !candidate->type) {
-        /* A documented type stays: the controller may know it as a short name. */
-        candidate->is_absent = !may_hide;
-        candidate->type = may_hide ? NULL : candidate->type;
+        candidate->is_absent = !found->may_hide;
+        candidate->type = found->may_hide ? NULL : candidate->type;
+    } else {
+        /* The controller may know a documented type as a short name for a longer one. */
+        candidate->is_doubtful = true;
     }
 }
 
@@ -191,37 +201,54 @@ static bool knows_partition(const struct snapshot *snapshot, const struct strv *
     return !partitions->count;
 }
 
+/* With no partition the site picks one, but not one that another queue stands for. */
+static struct strv reachable_partitions(const struct site *site, const struct snapshot *snapshot,
+                                        const struct candidate *blank)
+{
+    struct strv names = text_split(blank->partition, ",");
+
+    ARRAY_EACH(partition, &snapshot->partitions) {
+        if (!blank->partition &&
+            (partition->is_default || !site_claims(site, OPT_PARTITION, partition->name)))
+            strv_add(&names, partition->name);
+    }
+    return names;
+}
+
 static void match_nodes(const struct site *site, const struct snapshot *snapshot,
                         const struct candidate *blank, bool is_stranger, struct candidates *listed)
 {
-    const struct strv partitions = text_split(blank->partition, ",");
+    const struct strv partitions = reachable_partitions(site, snapshot, blank);
     const struct live_cards cards = cards_in(snapshot, &partitions, "gpu");
     const bool is_single = !is_stranger && count_cards(listed) == 1;
     struct live_cards rest = assign(&cards, by_selector, listed);
-    bool may_hide = false;
-    bool is_explained = false;
+    struct findings found = {is_stranger, .is_exact = !rest.count};
+    uint64_t presumed = UINT64_MAX;
 
     rest = assign(&rest, by_model, listed);
     if (is_single)
         rest = assign(&rest, is_only_card, listed);
+    found.is_shared = !is_single || rest.count;
     ARRAY_EACH(live, &rest)
-        may_hide |= !live->gres->model;
+        found.may_hide |= !live->gres->model;
     ARRAY_EACH(candidate, listed) {
         if (candidate->kind == KIND_SHARD)
             candidate->live = cards_in(snapshot, &partitions, "shard");
         /* Whole-node sites declare no cards at all. */
         if (!cards.count && !is_stranger && !candidate_option(candidate, KEY_GPU_OPTION))
             continue;
-        settle(candidate, may_hide, is_stranger, !is_single || rest.count);
-        candidate->is_absent |= candidate->kind == KIND_SHARD && !candidate->live.count;
+        settle(candidate, &found);
         candidate->is_absent &= !snapshot->is_partial;
-        /* Cards of no known model are taken for the profile's that found no nodes. */
-        is_explained |= !candidate->live.count && !candidate->is_absent &&
-                        !has_selector(candidate) && candidate->kind != KIND_SHARD;
+        if (!candidate->live.count && !candidate->is_absent && !has_selector(candidate) &&
+            candidate->kind != KIND_SHARD)
+            presumed = MIN(presumed, candidate->memory);
     }
+    /* Cards of no known model are taken for the profile's that found no nodes. */
     ARRAY_EACH(live, &rest) {
-        if (live->gres->model || !is_explained)
+        if (live->gres->model || presumed == UINT64_MAX)
             add_unlisted(site, blank, live, listed);
+        else if (live->gres->type)
+            add_unlisted(site, blank, live, listed)->memory = presumed;
     }
 }
 

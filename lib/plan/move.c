@@ -91,8 +91,7 @@ static struct strv features_of(const struct site *site)
     ARRAY_EACH(section, &site->sections) {
         const struct strv cards = section_words(section, KEY_FEATURE);
         const struct strv safe = section_words(section, KEY_SAFE_FEATURE);
-        const struct strv set =
-            text_split(section_option(section, KEY_SET, OPT_CONSTRAINT), "&|,()[]");
+        const struct strv set = constraint_words(section_option(section, KEY_SET, OPT_CONSTRAINT));
 
         strv_add_all(&features, &cards);
         strv_add_all(&features, &safe);
@@ -139,8 +138,10 @@ static void restate_count(struct wish *wish, const struct meaning *meaning, cons
     const struct setting *request = counts_read(&wish->job.options).request;
     const struct shape shape = shape_measure(&meaning->wish.job.options, meaning->gpus, old->nodes);
 
-    if (request && request->origin.layer > LAYER_SBATCH)
+    if (request && request->origin.layer > LAYER_SBATCH) {
+        spell_strip_floor(wish->site->from, &wish->job, reason);
         return;
+    }
     spell_strip_cards(wish->site->from, &wish->job, reason);
     if (!meaning->gpus)
         return;
@@ -176,8 +177,8 @@ bool move_script(struct wish *wish, struct diag *error)
                          "the profile %s has no card that the script's directives name", from);
     restate_count(wish, &meaning, reason);
     if (meaning.gpu_mem && !is_stated) {
-        ARRAY_PUSH(&wish->own, {OPT_GPU_MEM, "gpu-mem", units_size(meaning.gpu_mem), meaning.gpu_mem,
-                                .origin = script});
+        ARRAY_PUSH(&wish->own, {OPT_GPU_MEM, "gpu-mem", units_size(meaning.gpu_mem),
+                                meaning.gpu_mem, .origin = script});
         diags_add(&wish->notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "on %s the script got cards of %s or more; give --gpu-mem if it needs less", from,
                   units_size(meaning.gpu_mem));

@@ -66,8 +66,7 @@ static bool selects(const struct wish *wish, const struct offer *offer,
         return false;
     if (offer->type)
         return text_equal(candidate->type, offer->type);
-    return wish->keeps_request || !candidate->type ||
-           !candidate_number(candidate, KEY_NEEDS_TYPE, 0);
+    return wish->keeps_request || !candidate_number(candidate, KEY_NEEDS_TYPE, 0);
 }
 
 static const struct ranked *find(const struct ranking *ranking, const struct candidate *candidate)
@@ -108,7 +107,7 @@ static bool queue_is_safe(const struct search *search, const struct offer *offer
         models++;
     }
     /* A job on several nodes gets one model: the only one, or one that brackets pick. */
-    return shape->nodes == 1 || models == 1 ||
+    return !shape_spans(shape) || models == 1 ||
            (offer->features.count && !constraint_has_brackets(&search->wish->constraint));
 }
 
@@ -121,7 +120,9 @@ static bool try_form(const struct search *search, struct form form, struct offer
         (form.typed && !sizing_gpu_option(wish, best)))
         return false;
     *offer = (struct offer){best, .type = form.typed ? best->type : NULL};
-    offer->has_floor = form.with_floor && wish->gpu_mem && best->kind != KIND_SHARD &&
+    /* Slurm refuses --ntasks-per-gpu beside another GRES. */
+    offer->has_floor = form.with_floor && !wish->counts.tasks_per_gpu && wish->gpu_mem &&
+                       best->kind != KIND_SHARD &&
                        section_entry(site_main(wish->site), KEY_FLOOR_GRES);
     ARRAY_EACH(peer, &search->peers) {
         const struct candidate *candidate = peer->candidate;

@@ -62,6 +62,8 @@ static bool plan_with_intent(const struct wish *wish, struct plan *plan, struct 
     plan->lacks_hardware = !chosen && attempt.is_surveyed && !attempt.candidates.count;
     if (!chosen)
         return may_pass_unplanned(wish, &attempt);
+    if (!refusal_check_layout(wish, attempt.offer.best, error))
+        return false;
     plan->best = attempt.offer.best;
     plan->chose_card = plan->best->card && !wish->keeps_request &&
                        (!plan->best->is_unlisted || plan->best->live.count);

@@ -3,25 +3,23 @@
 #include <sys/param.h>
 
 #include "plan/edit.h"
+#include "plan/limits.h"
 
-/* Whether a node that the offer reaches can meet `wanted`. */
+/* Whether the nodes that the offer reaches and that meet `wanted` can hold the whole job. */
 static bool can_be_met(const struct wish *wish, const struct candidates *candidates,
                        const struct constraint *wanted)
 {
     ARRAY_EACH(candidate, candidates) {
-        struct strv absent = {0};
+        struct live_cards meeting = {0};
 
         if (candidate->verdict > VERDICT_TOLERATED)
             continue;
         ARRAY_EACH(live, &candidate->live) {
             if (constraint_matches(wanted, &live->class->features))
-                return true;
+                ARRAY_PUSH(&meeting, *live);
         }
-        ARRAY_EACH(feature, &wish->card_features) {
-            if (candidate->features.count && !strv_has(&candidate->features, *feature))
-                strv_add(&absent, *feature);
-        }
-        if (!candidate->live.count && constraint_allows_without(wanted, &absent))
+        if (candidate->live.count ? limits_nodes_suffice(&candidate->shape, &meeting)
+                                  : wish_may_meet(wish, candidate, wanted))
             return true;
     }
     return false;
@@ -39,7 +37,7 @@ static bool put_preference(const struct wish *wish, const struct candidates *can
     if (can_be_met(wish, candidates, &both))
         edit_put_text(job, OPT_PREFER, constraint_text(&both), reason);
     else
-        edit_drop(job, OPT_PREFER, "no node that fits has it");
+        edit_drop(job, OPT_PREFER, "the nodes that have it cannot hold the job");
     return true;
 }
 
@@ -80,10 +78,13 @@ bool prefer_spell(const struct wish *wish, const struct candidates *candidates,
                   struct diag *error)
 {
     const struct setting *written = settings_find(&job->options, OPT_PREFER);
-    const char *hard = settings_value(&job->options, OPT_CONSTRAINT);
-    const bool is_single_node = offer->best->shape.nodes == 1;
+    const struct setting *constraint = settings_find(&job->options, OPT_CONSTRAINT);
+    const char *hard = constraint ? constraint->value : NULL;
+    const bool is_single_node = !shape_spans(&offer->best->shape);
     struct constraint soft;
 
+    if (wish->keeps_request && (!constraint || !constraint->reason))
+        return true;
     if (!constraint_parse(written ? written->value : NULL, written ? written->origin : NOWHERE,
                           &soft, error))
         return false;

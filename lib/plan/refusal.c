@@ -1,6 +1,9 @@
 #include "plan/refusal.h"
 
+#include <inttypes.h>
+
 #include "plan/edit.h"
+#include "plan/facts.h"
 #include "util/nearest.h"
 #include "util/quote.h"
 #include "util/units.h"
@@ -26,7 +29,7 @@ bool refusal_check_names(const struct wish *wish, const struct candidates *candi
 {
     const struct setting *named = settings_find(&wish->own, OPT_GPU);
     const struct setting *preferred = settings_find(&wish->own, OPT_PREFER_GPU);
-    const struct setting *request = wish->card_binds ? wish->counts.request : NULL;
+    const struct setting *request = wish->type_binds ? wish->typed : NULL;
 
     if (!wish->gpus || wish->keeps_request || !candidates->count)
         return true;
@@ -44,6 +47,24 @@ bool refusal_check_names(const struct wish *wish, const struct candidates *candi
         !check_name(wish, candidates, wish->counts.types.items[0], request->origin, error))
         return false;
     return !preferred || check_name(wish, candidates, preferred->value, preferred->origin, error);
+}
+
+bool refusal_check_layout(const struct wish *wish, const struct candidate *best, struct diag *error)
+{
+    const uint64_t least = units_divide(wish->gpus, best->capacity);
+
+    if (!best->capacity || best->shape.nodes <= least || best->shape.nodes <= wish->counts.nodes)
+        return true;
+    diag_set(error, facts_origin_of(wish, best, FACT_GPUS),
+             "%s spread evenly only over %s, since a node has %" PRIu64 " x %s; --nodes %" PRIu64
+             " accepts that",
+             units_plural(wish->gpus, "card"), units_plural(best->shape.nodes, "node"),
+             best->capacity, candidate_label(best), best->shape.nodes);
+    error->hint = text_format(
+        "try: %s",
+        refusal_command(wish->request, OPT_NODES,
+                        text_format("--gpus %" PRIu64, wish->gpus - wish->gpus % best->capacity)));
+    return false;
 }
 
 static bool is_closer(const struct objection *a, const struct objection *b)

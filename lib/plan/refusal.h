@@ -8,6 +8,10 @@
 bool refusal_check_names(const struct wish *wish, const struct candidates *candidates,
                          struct diag *error);
 
+/* Fails if an even spread takes more nodes than the cards need, and nobody asked for that. */
+bool refusal_check_layout(const struct wish *wish, const struct candidate *best,
+                          struct diag *error);
+
 /* The candidate that came closest; NULL if there are none. */
 const struct candidate *refusal_closest(const struct candidates *candidates);
 

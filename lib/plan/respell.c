@@ -25,12 +25,11 @@ static void drop(const struct respelling *work)
 
 static bool has_exact_tasks(const struct respelling *work)
 {
-    const struct settings *options = &work->job->options;
+    const struct counts *counts = &work->counts;
 
-    if (settings_have(options, OPT_EXCLUSIVE) || settings_have(options, OPT_OVERCOMMIT))
+    if (work->shape.takes_node || settings_have(&work->job->options, OPT_OVERCOMMIT))
         return false;
-    return work->counts.tasks_per_node || work->counts.tasks <= 1 ||
-           counts_exact_nodes(&work->counts);
+    return counts->tasks <= 1 || (!work->shape.is_open && counts->tasks % work->shape.nodes == 0);
 }
 
 static bool respell_memory(struct respelling *work)

@@ -4,7 +4,6 @@
 
 #include "plan/edit.h"
 #include "plan/facts.h"
-#include "plan/survey.h"
 #include "request/gres.h"
 
 /* Sets `*deciding` to the comparison that made the last condition hold. */
@@ -142,7 +141,7 @@ static void leave_other_queues(const struct wish *wish, struct candidate *candid
         const struct strv values = text_split(settings_value(&wish->job.options, ids[i]), ",");
 
         ARRAY_EACH(value, &values) {
-            if (!binds && survey_is_claimed(wish->site, ids[i], *value))
+            if (!binds && site_claims(wish->site, ids[i], *value))
                 edit_drop(&candidate->job, ids[i], "the intent chooses the queue");
         }
     }

@@ -1,9 +1,9 @@
 #include "plan/shape.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 #include "request/gres.h"
+#include "util/hosts.h"
 #include "util/units.h"
 
 /* No cluster comes near it, and products of two such counts cannot overflow. */
@@ -35,6 +35,7 @@ static void read_cards(const struct settings *options, const struct setting *set
         if (card->type)
             strv_add_once(&counts->types, card->type);
     }
+    counts->is_mps |= text_equal(cards.items[0].name, "mps");
     if (!text_equal(cards.items[0].name, "gpu"))
         counts->shards = count;
     else if (setting->id == OPT_GPUS)
@@ -63,6 +64,7 @@ struct counts counts_read(const struct settings *options)
         counts.nodes = read_count(bounds.items[0]);
         counts.nodes_vary =
             !counts.nodes || !text_equal(bounds.items[0], bounds.items[bounds.count - 1]);
+        counts.most_nodes = read_count(bounds.items[bounds.count - 1]);
         /* sbatch cuts the nodes down to the tasks. */
         counts.nodes = counts.tasks ? MIN(counts.nodes, counts.tasks) : counts.nodes;
     } else if (counts.tasks && counts.tasks_per_node) {
@@ -70,10 +72,9 @@ struct counts counts_read(const struct settings *options)
     } else if (counts.total && counts.per_node) {
         counts.nodes = units_divide(counts.total, counts.per_node);
     } else {
-        const char *hosts = settings_value(options, OPT_NODELIST);
-
-        counts.nodes_vary =
-            settings_have(options, OPT_NODEFILE) || (hosts && strpbrk(hosts, ",[/"));
+        counts.nodes = hosts_expand(settings_value(options, OPT_NODELIST)).count;
+        counts.nodes_vary = settings_have(options, OPT_NODEFILE) ||
+                            (settings_have(options, OPT_NODELIST) && !counts.nodes);
     }
     return counts;
 }
@@ -119,9 +120,14 @@ struct shape shape_measure(const struct settings *options, uint64_t gpus, uint64
 {
     const struct counts counts = counts_read(options);
     const uint64_t cpus_per_gpu = settings_number(options, OPT_CPUS_PER_GPU, 0);
+    const char *exclusive = settings_value(options, OPT_EXCLUSIVE);
     struct shape shape = {gpus, MAX(nodes, 1), units_divide(gpus, nodes),
                           .minutes = settings_number(options, OPT_TIME, 0)};
 
+    shape.is_open = counts.nodes_vary || (!counts.nodes && counts.tasks > 1);
+    /* --exclusive=user and its like keep others off the node, but give the job no more of it. */
+    shape.takes_node = settings_have(options, OPT_EXCLUSIVE) &&
+                       (!exclusive || !*exclusive || text_equal(exclusive, "exclusive"));
     shape.tasks_per_node = tasks_on_a_node(&counts, &shape);
     shape.cpus_per_node =
         cpus_per_gpu && gpus
@@ -140,4 +146,20 @@ struct shape shape_of(const struct settings *options)
     const struct counts counts = counts_read(options);
 
     return shape_measure(options, counts_gpus(&counts), counts.nodes);
+}
+
+struct shape shape_of_script(const struct request *request)
+{
+    struct settings directives = {0};
+
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->origin.layer == LAYER_SBATCH)
+            ARRAY_PUSH(&directives, *setting);
+    }
+    return shape_of(&directives);
+}
+
+bool shape_spans(const struct shape *shape)
+{
+    return shape->nodes > 1 || shape->is_open;
 }

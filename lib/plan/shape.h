@@ -11,9 +11,11 @@ struct counts {
     uint64_t per_node; /* --gpus-per-socket too */
     uint64_t per_task;
     uint64_t shards;
+    bool is_mps; /* `shards` counts MPS shares */
     struct strv types;
 
-    uint64_t nodes; /* the least */
+    uint64_t nodes;      /* the least */
+    uint64_t most_nodes; /* the top of a range */
     bool nodes_vary;
     uint64_t tasks;
     uint64_t tasks_per_node;
@@ -34,5 +36,11 @@ struct shape shape_measure(const struct settings *options, uint64_t gpus, uint64
 
 /* The same, with cards and nodes as written. */
 struct shape shape_of(const struct settings *options);
+
+/* The same, from the #SBATCH lines alone. */
+struct shape shape_of_script(const struct request *request);
+
+/* Whether the job has, or may get, more than one node. */
+bool shape_spans(const struct shape *shape);
 
 #endif

@@ -36,8 +36,7 @@ enum option_id sizing_gpu_option(const struct wish *wish, const struct candidate
                                        shape->gpus_per_node % MAX(shape->tasks_per_node, 1) != 0))
         return per_node;
     /* A count for the whole job could be split unevenly among its nodes. */
-    if (usual == OPT_GPUS && (shape->nodes > 1 || wish->counts.nodes_vary) &&
-        !site_forbids(wish->site, per_node))
+    if (usual == OPT_GPUS && shape_spans(shape) && !site_forbids(wish->site, per_node))
         return per_node;
     return usual;
 }
@@ -91,7 +90,7 @@ static bool nodes_go_without_saying(const struct wish *wish, const struct candid
     const enum option_id option = sizing_gpu_option(wish, candidate);
     const struct counts *counts = &wish->counts;
 
-    if (counts->nodes_vary)
+    if (counts->nodes_vary || (counts->nodes && settings_have(&wish->job.options, OPT_NODELIST)))
         return true;
     if (!option || candidate->shape.nodes > 1 || wish->task_layout)
         return false;
@@ -101,20 +100,42 @@ static bool nodes_go_without_saying(const struct wish *wish, const struct candid
     return counts->tasks <= 1 || (counts->per_node && option != OPT_GPUS);
 }
 
+static bool divides(uint64_t gpus, uint64_t nodes, uint64_t capacity, bool whole_nodes)
+{
+    return (whole_nodes || gpus % nodes == 0) && gpus <= nodes * capacity;
+}
+
+/* Whether --gpus outranks whatever gives the number of nodes. */
+static bool nodes_yield(const struct wish *wish)
+{
+    const struct counts *counts = &wish->counts;
+    const struct setting *written = settings_find(&wish->job.options, OPT_NODES);
+
+    if (!counts->total || settings_have(&wish->job.options, OPT_NODELIST))
+        return false;
+    return written ? written->origin.layer < counts->request->origin.layer
+                   : wish->task_layout != TASKS_AS_WRITTEN;
+}
+
 bool sizing_lay_out(const struct wish *wish, struct candidate *candidate)
 {
     const struct counts *counts = &wish->counts;
     const struct setting *written = settings_find(&wish->job.options, OPT_NODES);
     const bool whole_nodes = !candidate_option(candidate, KEY_GPU_OPTION);
     const uint64_t capacity = candidate->capacity ? candidate->capacity : wish->gpus;
+    const bool pins_range = counts->total && counts->nodes_vary;
     uint64_t nodes = counts->nodes ? counts->nodes : counts->per_node > 0;
 
     if (wish->keeps_request || !wish->gpus) {
         candidate->shape = shape_measure(&candidate->job.options, wish->gpus, counts->nodes);
         return true;
     }
-    if (nodes && ((!whole_nodes && wish->gpus % nodes != 0) || wish->gpus > nodes * capacity)) {
-        if (!written || !counts->total || written->origin.layer >= counts->request->origin.layer)
+    /* A count in all needs a fixed number of nodes: the fewest of the range that will do. */
+    while (pins_range && nodes && nodes < MIN(counts->most_nodes, wish->gpus) &&
+           !divides(wish->gpus, nodes, capacity, whole_nodes))
+        nodes++;
+    if (nodes && !divides(wish->gpus, nodes, capacity, whole_nodes)) {
+        if (!nodes_yield(wish))
             return refuse_nodes(wish, candidate, nodes);
         nodes = 0;
     }
@@ -126,13 +147,15 @@ bool sizing_lay_out(const struct wish *wish, struct candidate *candidate)
         return refuse_tasks(wish, candidate, nodes);
     candidate->shape = shape_measure(&candidate->job.options, wish->gpus, nodes);
     launch_lay_out(wish, candidate);
-    if (written ? nodes != counts->nodes : !nodes_go_without_saying(wish, candidate))
+    if (pins_range ||
+        (written ? nodes != counts->nodes : !nodes_go_without_saying(wish, candidate)))
         edit_put_number(
             &candidate->job, OPT_NODES, nodes,
             whole_nodes ? "the cards come with whole nodes"
             : nodes == 1
                 ? "all cards on one node"
                 : text_format("%s on each", units_plural(candidate->shape.gpus_per_node, "card")));
+    candidate->shape = shape_measure(&candidate->job.options, wish->gpus, nodes);
     return true;
 }
 
@@ -169,6 +192,20 @@ static uint64_t within_node(const struct candidate *candidate, enum key_id key, 
     return node ? MIN(amount, node) : amount;
 }
 
+/* Each core that gsub adds brings a written --mem-per-cpu with it, so they stop at the advised RAM.
+ */
+static uint64_t within_ram(const struct candidate *candidate, uint64_t cores)
+{
+    const uint64_t written = settings_number(&candidate->job.options, OPT_MEM_PER_CPU, 0);
+    const struct entry *per_gpu = candidate_entry(candidate, KEY_RAM_PER_GPU);
+    uint64_t ram = cores * candidate_number(candidate, KEY_RAM_PER_CPU, per_gpu ? 0 : written);
+
+    if (!ram && per_gpu)
+        ram = MAX(per_gpu->number, per_gpu->upper) * candidate->shape.gpus_per_node;
+    return written ? MIN(cores, MAX(within_node(candidate, KEY_NODE_RAM, ram) / written, 1))
+                   : cores;
+}
+
 static bool has_cores_per_task(const struct layered *job)
 {
     const struct gres_items items = gres_parse(settings_value(&job->options, OPT_TRES_PER_TASK));
@@ -198,12 +235,13 @@ static void fill_cores(const struct wish *wish, struct candidate *candidate)
     const struct shape *shape = &candidate->shape;
     enum option_id option = candidate_option(candidate, KEY_CPU_OPTION);
 
-    if (!advised || !option || has_cores_per_task(&candidate->job) ||
-        settings_have(&candidate->job.options, OPT_EXCLUSIVE))
+    if (!advised || !option || has_cores_per_task(&candidate->job) || shape->takes_node)
         return;
-    const uint64_t cores =
-        within_node(candidate, KEY_NODE_CPUS, advised->number * shape->gpus_per_node);
-    const char *reason = advice(candidate, advised);
+    const uint64_t cores = within_ram(
+        candidate, within_node(candidate, KEY_NODE_CPUS, advised->number * shape->gpus_per_node));
+    const char *reason = cores < advised->number * shape->gpus_per_node
+                             ? "as many as the node and the job's RAM allow"
+                             : advice(candidate, advised);
     if (!shape->tasks_per_node || (cores <= shape->cpus_per_node && shape->tasks_per_node > 1))
         return;
     if (option == OPT_NTASKS && !tasks_are_only_cores(wish, shape))
@@ -242,12 +280,14 @@ static void fill_ram(struct candidate *candidate)
 
     if (!advised || !option || edit_rival(&candidate->job, OPT_MEM))
         return;
-    /* The job holds every card of an exclusive node, so it may have their RAM. */
-    if (!per_cpu && option == OPT_MEM && settings_have(&candidate->job.options, OPT_EXCLUSIVE))
+    /* A job with a whole node may have its cards' RAM, but would pay a rate for every core. */
+    if (shape->takes_node && (per_cpu || option == OPT_MEM_PER_CPU))
+        return;
+    if (shape->takes_node && option == OPT_MEM)
         units = MAX(units, candidate->capacity);
 
     uint64_t ram = within_node(candidate, KEY_NODE_RAM, advised->number * units);
-    if (ram < advised->number * units)
+    if (ram < advised->number * units && !shape->is_open)
         ram -= ram % (shape->cpus_per_node * shape->gpus_per_node);
     sizing_put_ram(&candidate->job, option, shape, ram, advice(candidate, advised));
 }

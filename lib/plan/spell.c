@@ -45,24 +45,29 @@ static const char *why_chosen(const struct wish *wish, const struct offer *offer
     return text_format("%s is %s%s%s", label, role, holds ? " and " : "", holds ? holds : "");
 }
 
+void spell_strip_floor(const struct site *site, struct layered *job, const char *reason)
+{
+    const struct gres_items items = gres_parse(settings_value(&job->options, OPT_GRES));
+    struct strv others = {0};
+
+    ARRAY_EACH(item, &items) {
+        if (!text_equal(item->name, section_text(site_main(site), KEY_FLOOR_GRES)))
+            strv_add(&others, item->text);
+    }
+    if (others.count < items.count)
+        edit_reduce(job, OPT_GRES, strv_join(&others, ","), reason);
+}
+
 void spell_strip_cards(const struct site *site, struct layered *job, const char *reason)
 {
     const struct settings written = job->options;
-    const char *floor = section_text(site_main(site), KEY_FLOOR_GRES);
-    struct strv others = {0};
 
     ARRAY_EACH(setting, &written) {
         if (gres_cards(setting).count)
             edit_reduce(job, setting->id, gres_without_cards(setting),
                         site_forbids(site, setting->id) ? spell_forbidden(site) : reason);
     }
-    const struct gres_items items = gres_parse(settings_value(&job->options, OPT_GRES));
-    ARRAY_EACH(item, &items) {
-        if (!text_equal(item->name, floor))
-            strv_add(&others, item->text);
-    }
-    if (others.count < items.count)
-        edit_reduce(job, OPT_GRES, strv_join(&others, ","), reason);
+    spell_strip_floor(site, job, reason);
 }
 
 /* Slurm refuses these without a card of its own to count from. */
@@ -108,7 +113,7 @@ static void spell_shards(const struct wish *wish, const struct offer *offer, str
 
     if (wish->gpu_mem)
         count = units_divide(wish->gpu_mem, section_number(card, KEY_SHARD_MEMORY, 1));
-    else if (wish->counts.shards)
+    else if (wish->counts.shards && !wish->counts.is_mps)
         count = wish->counts.shards;
     edit_add_gres(job,
                   text_format("shard:%s%s%" PRIu64, offer->type ? offer->type : "",
@@ -197,7 +202,7 @@ static bool spell_features(const struct offer *offer, struct layered *job, const
 {
     const struct setting *present = settings_find(&job->options, OPT_CONSTRAINT);
     const struct constraint cards =
-        constraint_any_of(&offer->features, offer->best->shape.nodes > 1);
+        constraint_any_of(&offer->features, shape_spans(&offer->best->shape));
     struct constraint base;
 
     if (!cards.count)

@@ -8,7 +8,8 @@
 bool spell_offer(const struct wish *wish, const struct candidates *candidates,
                  const struct offer *offer, struct layered *job, struct diag *error);
 
-/* Takes out the cards, and the memory floor of `site`; whatever else --gres lists stays. */
+/* Take out the memory floor of `site`, or that and the cards. The rest of --gres stays. */
+void spell_strip_floor(const struct site *site, struct layered *job, const char *reason);
 void spell_strip_cards(const struct site *site, struct layered *job, const char *reason);
 
 /* Writes `count` cards (of `type`, or any) as --gres or one of the --gpus options. */

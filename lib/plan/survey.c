@@ -12,15 +12,6 @@ static const char *own_partition(const struct section *queue)
     return partition && *partition ? partition : NULL;
 }
 
-bool survey_is_claimed(const struct site *site, enum option_id id, const char *value)
-{
-    ARRAY_EACH(queue, &site->sections) {
-        if (queue->kind == SECTION_QUEUE && text_equal(section_option(queue, KEY_SET, id), value))
-            return true;
-    }
-    return false;
-}
-
 /* A queue with no partition of its own takes whichever the user wrote that no other queue has. */
 static const char *partition_of(const struct wish *wish, const struct section *queue)
 {
@@ -33,7 +24,7 @@ static const char *partition_of(const struct wish *wish, const struct section *q
     if (own_partition(queue))
         return own_partition(queue);
     ARRAY_EACH(name, &names) {
-        if (!survey_is_claimed(wish->site, OPT_PARTITION, *name))
+        if (!site_claims(wish->site, OPT_PARTITION, *name))
             strv_add(&unclaimed, *name);
     }
     if (unclaimed.count)
@@ -119,7 +110,7 @@ struct candidates survey_candidates(const struct wish *wish)
     if (!written || (!wish->snapshot && written->origin.layer < wish->layer))
         return all;
     ARRAY_EACH(partition, &wish->partitions) {
-        if (!survey_is_claimed(wish->site, OPT_PARTITION, *partition))
+        if (!site_claims(wish->site, OPT_PARTITION, *partition))
             add_queue(wish, stranger(*partition), true, &all);
     }
     return all;

@@ -6,7 +6,4 @@
 
 struct candidates survey_candidates(const struct wish *wish);
 
-/* Whether some queue of the site sets the option `id` to `value`. */
-bool survey_is_claimed(const struct site *site, enum option_id id, const char *value);
-
 #endif

@@ -14,6 +14,18 @@ bool wish_has(const struct wish *wish, enum option_id own)
     return settings_have(&wish->own, own);
 }
 
+bool wish_may_meet(const struct wish *wish, const struct candidate *candidate,
+                   const struct constraint *constraint)
+{
+    struct strv absent = {0};
+
+    ARRAY_EACH(feature, &wish->card_features) {
+        if (candidate->features.count && !strv_has(&candidate->features, *feature))
+            strv_add(&absent, *feature);
+    }
+    return constraint_allows_without(constraint, &absent);
+}
+
 static enum layer layer_of(const struct settings *settings, enum option_id id)
 {
     const struct setting *setting = settings_find(settings, id);
@@ -57,7 +69,9 @@ static void settle_time(struct wish *wish)
     const bool is_beaten =
         !written || (wish->is_test && written->origin.layer < layer_of(&wish->own, OPT_WORKLOAD));
 
-    if (wish->workload && usual && is_beaten) {
+    /* With no limit of its own, a job gets the time that is left before its deadline. */
+    if (wish->workload && usual && is_beaten &&
+        (written || !settings_have(&wish->job.options, OPT_DEADLINE))) {
         wish->time_is_default = true;
         edit_put_number(&wish->job, OPT_TIME, usual,
                         text_format("the default for %s; --hours sets it", wish->workload->name));
@@ -161,7 +175,7 @@ static void collect_card_features(struct wish *wish)
 /* The layer of a --constraint or --prefer that names a card. */
 static enum layer card_feature_layer(const struct wish *wish, enum option_id id)
 {
-    const struct strv names = text_split(settings_value(&wish->job.options, id), "&|,()[]*");
+    const struct strv names = constraint_words(settings_value(&wish->job.options, id));
 
     ARRAY_EACH(name, &names) {
         if (strv_has(&wish->card_features, *name))
@@ -170,10 +184,30 @@ static enum layer card_feature_layer(const struct wish *wish, enum option_id id)
     return LAYER_NONE;
 }
 
+/* --gpus changes how many cards the script gets, not which. */
+static void read_type(struct wish *wish)
+{
+    const struct setting *request = wish->counts.request;
+
+    wish->typed = wish->counts.types.count ? request : NULL;
+    if (wish->typed || !request || request->id != OPT_GPUS || wish->site->from)
+        return;
+    ARRAY_EACH(setting, &wish->request->written) {
+        const struct gres_items cards = gres_cards(setting);
+
+        if (cards.count && setting->origin.layer < request->origin.layer) {
+            const bool is_typed = cards.count == 1 && cards.items[0].type;
+
+            wish->typed = is_typed ? setting : NULL;
+            wish->counts.types = text_split(is_typed ? cards.items[0].type : NULL, "");
+        }
+    }
+}
+
 static void read_named(struct wish *wish)
 {
     const enum layer named = layer_of(&wish->own, OPT_GPU);
-    const struct setting *typed = wish->counts.types.count ? wish->counts.request : NULL;
+    const struct setting *typed = wish->typed;
 
     if ((!typed || typed->origin.layer <= named) &&
         card_feature_layer(wish, OPT_CONSTRAINT) <= named)
@@ -226,6 +260,7 @@ bool wish_read(const struct request *request, const struct site *site,
         return false;
     if (!wish->keeps_request || wish->gpus)
         collect_card_features(wish);
+    read_type(wish);
     read_named(wish);
     return launch_read(wish, error);
 }
@@ -260,9 +295,11 @@ bool wish_attempt(const struct wish *wish, bool keep_card, bool keep_queue, stru
     enum layer chooser = wish->gpus ? MAX(workload, named) : wish->layer;
 
     *attempt = *wish;
-    attempt->card_binds = request && binds(wish, request->origin.layer, keep_card, chooser);
-    if (attempt->card_binds && wish->counts.types.count)
-        chooser = MAX(chooser, request->origin.layer);
+    attempt->kind_binds = request && request->id != OPT_GPUS &&
+                          binds(wish, request->origin.layer, keep_card, chooser);
+    attempt->type_binds = wish->typed && binds(wish, wish->typed->origin.layer, keep_card, chooser);
+    if (wish->typed && attempt->type_binds)
+        chooser = MAX(chooser, wish->typed->origin.layer);
     for (size_t i = 0; i < COUNT_OF(expressions) && !wish->keeps_request; i++) {
         if (!binds(wish, card_feature_layer(wish, expressions[i]), keep_card, chooser) &&
             !strike_cards(attempt, expressions[i], error))

@@ -29,15 +29,17 @@ struct wish {
     uint64_t gpus;
     uint64_t gpu_mem;
     struct origin gpu_mem_origin;
-    struct strv named; /* by --gpu */
+    const struct setting *typed; /* the request that gives `counts.types`, or NULL */
+    struct strv named;           /* by --gpu */
 
     enum task_layout task_layout;
-    struct shape written_shape; /* of the layout that `task_layout` replaces; 0s if none was written */
+    uint64_t tasks_per_card; /* for TASKS_PER_GPU */
     struct diags notes;
     struct strv card_features; /* every feature that marks a card of this site */
 
     /* What binds in this attempt; see wish_attempt(). */
-    bool card_binds; /* the type, and the choice of card or shard, in the GPU request */
+    bool kind_binds; /* the choice of card or shard in the GPU request */
+    bool type_binds;
     struct constraint constraint;
     struct strv partitions;
     const char *qos;
@@ -51,6 +53,10 @@ bool wish_read(const struct request *request, const struct site *site,
  * only if they are kept. */
 bool wish_attempt(const struct wish *wish, bool keep_card, bool keep_queue, struct wish *attempt,
                   struct diag *error);
+
+/* Whether a node of that card may meet `constraint`, for all that the profile knows of it. */
+bool wish_may_meet(const struct wish *wish, const struct candidate *candidate,
+                   const struct constraint *constraint);
 
 bool wish_has(const struct wish *wish, enum option_id own);
 

@@ -85,6 +85,15 @@ struct strv site_names(const struct site *site, enum section_kind kind)
     return names;
 }
 
+bool site_claims(const struct site *site, enum option_id id, const char *value)
+{
+    ARRAY_EACH(queue, &site->sections) {
+        if (queue->kind == SECTION_QUEUE && text_equal(section_option(queue, KEY_SET, id), value))
+            return true;
+    }
+    return false;
+}
+
 bool site_forbids(const struct site *site, enum option_id option)
 {
     const struct entry *forbidden = section_entry(site_main(site), KEY_FORBID);

@@ -74,6 +74,9 @@ const struct section *site_main(const struct site *site);
 
 struct strv site_names(const struct site *site, enum section_kind kind);
 
+/* Whether some queue sets the option `id` to `value`. */
+bool site_claims(const struct site *site, enum option_id id, const char *value);
+
 bool site_forbids(const struct site *site, enum option_id option);
 
 /* The card with that name, alias, label or type, whatever its case and punctuation; or NULL. */

@@ -5,6 +5,7 @@
 
 #include "request/gres.h"
 #include "slurm/query.h"
+#include "util/hosts.h"
 #include "util/strbuf.h"
 #include "util/units.h"
 
@@ -128,6 +129,7 @@ void query_add_nodes(const slurm_conf_t *conf, const node_info_msg_t *nodes,
         ARRAY_OF(struct keyed_node);
     } sorted = {0};
     struct node_class *class = NULL;
+    struct strv names = {0};
 
     for (uint32_t i = 0; i < nodes->record_count; i++) {
         const node_info_t *node = &nodes->node_array[i];
@@ -143,5 +145,10 @@ void query_add_nodes(const slurm_conf_t *conf, const node_info_msg_t *nodes,
         if (!class || by_key(item - 1, item) != 0)
             class = ARRAY_PUSH(&snapshot->classes, new_class(item->node));
         add_to_class(item->node, class);
+        strv_add(&names, item->node->name);
+        if (item + 1 == sorted.items + sorted.count || by_key(item, item + 1) != 0) {
+            class->hosts = hosts_compress(&names);
+            names = (struct strv){0};
+        }
     }
 }

@@ -80,6 +80,11 @@ class Sagehen(SiteTest):
         self.fill(*self.nodes("a100"))
         self.stays_pending(self.submit(*TEST, "--soonest", self.script()))
 
+    def test_named_and_excluded_nodes_steer_the_card(self):
+        l40s = ",".join(self.nodes("l40s"))
+        self.assertEqual(self.card(self.run_job(*TRAIN, "--nodelist", l40s)), "l40s")
+        self.assertEqual(self.card(self.run_job(*TEST, "--exclude", l40s)), "a100")
+
     def test_hours_alone_ask_for_no_gpu(self):
         self.assert_job(self.run_job("--hours", "0.5"), Partition="amd", TimeLimit="00:30:00", TresPerNode=None)
 
@@ -168,6 +173,9 @@ class Euler(SiteTest):
         self.assertIn("public has no GPUs", self.refused(*TRAIN, "-A", "public", self.script()))
         self.assertIn("public has no GPUs", self.refused(*TRAIN, self.script()))
         self.assertIn("public has no GPUs", self.refused(*self.LAB, *TRAIN, self.script("#SBATCH -A public")))
+
+    def test_a_card_that_the_cluster_lacks_is_never_the_way_out(self):
+        self.assertIn("2 nodes", self.refused(*TRAIN, "--gpus", "2", "-N", "2", *self.SHARE, self.script()))
 
     def test_the_lab_starts_on_a_4090(self):
         for options, card in ((["--gpu-mem", "24G"], "rtx_4090"), (["--gpu", "rtx_3090"], "rtx_3090")):
@@ -289,6 +297,15 @@ class Crimson(SiteTest):
         job = self.run_job("--prefer-gpu", "h100", "--no-preempt")
         self.assertIn("nopreempt", self.ran_on(job)[0]["Features"])
         self.assertRegex(self.said("warning")[0], "passed over")
+
+    def test_a_preference_is_sent_only_if_its_nodes_can_hold_the_job(self):
+        self.run_job(*TRAIN, lines=["#SBATCH --ntasks=4 -c 24 --gres=gpu:1"])
+        self.run_job("--prefer-gpu", "v100", "--exclude", ",".join(self.nodes("v100")))
+        self.run_job("--gpu-mem", "40G", "-N", "2", "--gpus", "2", "--prefer", "nopreempt")
+
+    def test_listed_nodes_of_two_models_are_refused(self):
+        two = f"{self.nodes('a40')[0]},{self.nodes('l40s')[0]}"
+        self.assertIn(two, self.refused(*TRAIN, "--gpus", "2", "--nodelist", two, self.script()))
 
     def test_several_nodes_get_one_model(self):
         job = self.run_job(*TRAIN, "--gpu-mem", "40G", "--gpus", "4", "--nodes", "2")

@@ -86,6 +86,65 @@ class Layers(PlanTest):
                          ({"gpus": "2", "time": "5"}, [], []))
 
 
+class Sizing(PlanTest):
+    def test_a_count_in_all_fixes_the_nodes(self):
+        self.assert_plan("nodes=1 gres=gpu:4", "stanage", *TRAIN, "--gpus", "4", lines=["#SBATCH --nodes=1-3"])
+        self.assert_plan("nodes=2 gres=gpu:3", "stanage", *TRAIN, "--gpus", "6", "--nodes=1-3")
+        self.assert_plan("nodes= gres=gpu:1", "stanage", *TRAIN, "--gpus", "2", "-w", "n[1-2]")
+
+    def test_a_job_that_may_span_nodes_gets_one_model(self):
+        for layout in ("--nodes=1-3", "--ntasks=100"):
+            self.assert_plan("constraint=[a40|h100]", "crimson", "--gpu", "a40,h100", lines=[f"#SBATCH --gres=gpu:1 {layout}"])
+
+    def test_an_even_spread_over_needless_nodes_must_be_asked_for(self):
+        self.assertRegex(self.refusal("stanage", *TRAIN, "--gpus", "7"), r"(?s)--nodes 7.*--gpus 4")
+        self.assert_plan("gres=gpu:1", "stanage", *TRAIN, "--gpus", "7", "--nodes", "7")
+
+    def test_only_a_bare_exclusive_is_a_whole_node(self):
+        self.assert_plan("cpus-per-task= mem=328G", "stanage", *TRAIN, "--exclusive")
+        self.assert_plan("cpus-per-task=8 mem=82G", "stanage", *TRAIN, "--exclusive=user")
+        self.assert_plan("cpus-per-task= mem-per-cpu=", "euler", *TRAIN, "--exclusive")
+
+    def test_added_cores_do_not_multiply_a_large_rate_of_ram(self):
+        self.assert_plan("cpus-per-task=1", "stanage", *TRAIN, "--mem-per-cpu=82G")
+        self.assert_plan("cpus-per-task=3", "stanage", *TRAIN, "--mem-per-cpu=40G")
+        self.assert_plan("cpus-per-task=16", "euler-fuge", *TRAIN, "--mem-per-cpu=3G")
+
+    def test_a_launcher_keeps_the_cores_of_each_card(self):
+        per_card = ["#SBATCH --gres=gpu:4 --ntasks-per-node=4 -c 8"]
+        self.assert_plan("cpus-per-task=8", "stanage", "--launcher", "per-gpu", "--gpus", "8", lines=per_card)
+        self.assert_plan("cpus-per-task=32", "stanage", "--launcher", "torchrun", "--gpus", "8", lines=per_card)
+        self.assert_plan("cpus-per-task=8", "stanage", "--launcher", "per-gpu", lines=["#SBATCH --gres=gpu:4 -c 32"])
+        self.assert_plan("cpus-per-task=6", "stanage", lines=["#GSUB --launcher per-gpu", "#SBATCH --gres=gpu:4 -c 6"])
+
+    def test_a_launcher_is_not_started_twice(self):
+        printed = self.gsub("--site", "stanage", "--launcher", "per-gpu", "--print", "script", "--", "mpirun", "x").stdout
+        self.assertIn("\nexec mpirun x\n", printed)
+
+    def test_another_count_keeps_the_scripts_model(self):
+        self.assert_plan("gres=gpu:a100:2", "sagehen", "--hours", "1", "--gpus", "2", lines=["#SBATCH --gres=gpu:a100:1"])
+        self.assert_plan("gres=gpu:l40s:2", "sagehen", *TEST, "--gpus", "2", lines=["#SBATCH --gres=gpu:a100:1"])
+
+    def test_fewer_cards_take_their_tasks_with_them_and_more_add_none(self):
+        for line, tasks in (("-N 2 --ntasks=8 -c 12 --gres=gpu:4", 1), ("-n 4 --ntasks-per-node=2 --gpus-per-task=1", 1),
+                            ("--ntasks=4 --ntasks-per-gpu=2 --gpus=2", 2), ("-N 2 -n 2 --gres=gpu:4", 1)):
+            self.assert_plan(f"partition=gpu nodes=1 ntasks= ntasks-per-node={tasks} gres=gpu:1", "stanage", *TEST,
+                             "--gpus", "1", lines=[f"#SBATCH {line}"])
+        self.assert_plan("ntasks=2 gres=gpu:4", "stanage", *TRAIN, "--gpus", "4", lines=["#SBATCH -n 2 --gres=gpu:2"])
+
+    def test_ram_is_respelled_only_exactly(self):
+        self.assertIn("--mem-per-cpu", self.refusal("euler", lines=["#SBATCH --mem=30G -n 3 -N 2"]))
+
+    def test_hours_alone_leave_a_preference_as_written(self):
+        self.assert_plan("prefer=a40", "crimson", "--hours", "1", lines=["#SBATCH --gres=gpu:1 -C v100 --prefer=a40"])
+
+    def test_what_gsub_adds_does_not_clash(self):
+        self.assert_plan("time=", "stanage", *TRAIN, "--deadline", "now+2hours")
+        self.assert_plan("gpus=a100:2 gres=", "euler", "--gpu-mem", "30G", "--gpus", "2", "--ntasks-per-gpu=2")
+        self.assertIn("mps", self.refusal("grit", *TRAIN, "--gres=mps:5"))
+        self.assert_plan("gres=gpu:2", "stanage", "--from", "euler", "--gpus", "2", lines=["#SBATCH -G 1 --gres=gpumem:40g"])
+
+
 class Queues(PlanTest):
     PROFILE = """[site]
 cpu-option = ntasks

@@ -1,5 +1,6 @@
 #include "check.h"
 
+#include "util/hosts.h"
 #include "util/nearest.h"
 #include "util/quote.h"
 #include "util/units.h"
@@ -52,12 +53,28 @@ TEST(only_a_close_name_is_suggested)
     assert_null(nearest_name("inference", &names));
 }
 
+TEST(lists_of_hosts_expand_and_compress)
+{
+    const struct strv names = hosts_expand("login,r[1-2]n[09-10],login gpu[8-11,3]");
+    const struct strv again = hosts_expand(hosts_compress(&names));
+    const struct strv run = text_split("n08 n09 n10 m7", " ");
+    static const char *const none[] = {"n[1-", "n[2-1]", "n[]", "./hosts", "n[0-999999999]"};
+
+    assert_string_equal(strv_join(&names, " "),
+                        "gpu10 gpu11 gpu3 gpu8 gpu9 login r1n09 r1n10 r2n09 r2n10");
+    assert_int_equal(hosts_shared(&names, &again), names.count);
+    assert_string_equal(hosts_compress(&run), "n[08-10],m7");
+    for (size_t i = 0; i < COUNT_OF(none); i++)
+        assert_int_equal(hosts_expand(none[i]).count, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_round_up_to_mebibytes),
         cmocka_unit_test(every_way_of_writing_a_time_reads_back),
         cmocka_unit_test(a_terminal_gets_no_control_character),
+        cmocka_unit_test(lists_of_hosts_expand_and_compress),
         cmocka_unit_test(only_a_close_name_is_suggested),
     };
 
