@@ -60,7 +60,7 @@ UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 objects = $(1:%.c=$(BUILD)/obj/%.o)
 
-.PHONY: all deps demo test test-newer bench install uninstall dist deb lint format clean
+.PHONY: all deps demo test test-newer bench fuzz install uninstall dist deb lint format clean
 .DELETE_ON_ERROR:
 
 ifneq ($(filter deps,$(MAKECMDGOALS)),)
@@ -146,6 +146,19 @@ bench: all
 
 test-newer:
 	.ci/newer $(TESTS)
+
+# libFuzzer, with clang: FUZZ names the targets, and each runs for FUZZ_SECONDS.
+FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
+FUZZ_SECONDS ?= 60
+fuzz:
+	@$(MAKE) --no-print-directory BUILD=build-fuzz CC=clang CPPFLAGS=-DGSUB_FUZZING $(FUZZ:%=fuzz-%) \
+		CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+
+fuzz-%: tests/fuzz/%.c $(BUILD)/libgsub.a
+	@mkdir -p $(BUILD)/found/$*
+	@$(COMPILE) -fsanitize=fuzzer $(LDFLAGS) $^ $(LIBS) -o $(BUILD)/$@
+	$(BUILD)/$@ -max_total_time=$(FUZZ_SECONDS) -timeout=10 -max_len=2048 -dict=tests/fuzz/words.dict \
+		-artifact_prefix=$(BUILD)/ $(BUILD)/found/$* $(if $(filter profile,$*),etc/sites)
 
 demo: all
 	@GSUB_BUILD="$(abspath $(BUILD))" bin/gsub-sandbox stanage etc/demo/run

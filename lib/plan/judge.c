@@ -22,6 +22,49 @@ static bool constraint_names(const struct wish *wish, const struct candidate *ca
     return candidate->features.count && strv_has(&named, candidate->features.items[0]);
 }
 
+static bool is_in_written_partition(const struct wish *wish, const struct candidate *candidate)
+{
+    const struct strv own = text_split(candidate->partition, ",");
+
+    ARRAY_EACH(name, &own) {
+        if (strv_has(&wish->partitions, *name))
+            return true;
+    }
+    return false;
+}
+
+static bool is_ordinary(const struct section *queue)
+{
+    return queue_use(queue) == USE_ALWAYS && !section_entry(queue, KEY_USE_WHEN);
+}
+
+/* A partition or a QoS names a queue only if no other, ordinary queue has it too. */
+static bool names_queue(const struct wish *wish, const struct section *queue, enum option_id id)
+{
+    const char *value = section_option(queue, KEY_SET, id);
+
+    ARRAY_EACH(other, &wish->site->sections) {
+        if (value && other != queue && other->kind == SECTION_QUEUE && is_ordinary(other) &&
+            text_equal(section_option(other, KEY_SET, id), value))
+            return false;
+    }
+    return true;
+}
+
+static bool has_written_qos(const struct wish *wish, const struct candidate *candidate)
+{
+    return wish->qos && text_equal(section_option(candidate->queue, KEY_SET, OPT_QOS), wish->qos);
+}
+
+static bool is_queue_named(const struct wish *wish, const struct candidate *candidate)
+{
+    const bool has_partition = is_in_written_partition(wish, candidate);
+
+    if (has_written_qos(wish, candidate))
+        return has_partition || names_queue(wish, candidate->queue, OPT_QOS);
+    return has_partition && names_queue(wish, candidate->queue, OPT_PARTITION);
+}
+
 static bool check_name(const struct wish *wish, struct candidate *candidate)
 {
     const char *preferred = settings_value(&wish->own, OPT_PREFER_GPU);
@@ -31,6 +74,10 @@ static bool check_name(const struct wish *wish, struct candidate *candidate)
                                (preferred && candidate_is_called(candidate, preferred)) ||
                                (wish->type_binds && is_among(candidate, &wish->counts.types)) ||
                                (wish->kind_binds && wish->counts.shards);
+    candidate->queue_is_named = is_queue_named(wish, candidate);
+    /* To name a queue of one card is to name that card. */
+    candidate->card_is_named |= candidate->queue_is_named && !candidate->is_unlisted &&
+                                section_words(candidate->queue, KEY_GPUS).count == 1;
     if (section_number(candidate->card, KEY_USE, USE_ALWAYS) == USE_NEVER ||
         section_number(candidate->queue, KEY_USE, USE_ALWAYS) == USE_NEVER)
         return candidate_reject(candidate, VERDICT_FORBIDDEN, is_named ? CHECK_KIND : CHECK_OFFERED,
@@ -143,35 +190,6 @@ static bool check_written_card(const struct wish *wish, struct candidate *candid
                      settings_find(&wish->job.options, OPT_CONSTRAINT));
 }
 
-static bool is_in_written_partition(const struct wish *wish, const struct candidate *candidate)
-{
-    const struct strv own = text_split(candidate->partition, ",");
-
-    ARRAY_EACH(name, &own) {
-        if (strv_has(&wish->partitions, *name))
-            return true;
-    }
-    return false;
-}
-
-static bool is_ordinary(const struct section *queue)
-{
-    return queue_use(queue) == USE_ALWAYS && !section_entry(queue, KEY_USE_WHEN);
-}
-
-/* A partition or a QoS names a queue only if no other, ordinary queue has it too. */
-static bool names_queue(const struct wish *wish, const struct section *queue, enum option_id id)
-{
-    const char *value = section_option(queue, KEY_SET, id);
-
-    ARRAY_EACH(other, &wish->site->sections) {
-        if (value && other != queue && other->kind == SECTION_QUEUE && is_ordinary(other) &&
-            text_equal(section_option(other, KEY_SET, id), value))
-            return false;
-    }
-    return true;
-}
-
 static bool check_written_queue(const struct wish *wish, struct candidate *candidate)
 {
     const struct section *queue = candidate->queue;
@@ -181,13 +199,9 @@ static bool check_written_queue(const struct wish *wish, struct candidate *candi
 
     if (written && wish->partitions.count && !is_written)
         return ruled_out(candidate, VERDICT_IMPOSSIBLE, written);
-    candidate->queue_is_named = is_written && names_queue(wish, queue, OPT_PARTITION);
-    if (wish->qos && site_claims(wish->site, OPT_QOS, wish->qos)) {
-        if (!text_equal(qos, wish->qos) && (qos || !is_written))
-            return ruled_out(candidate, VERDICT_IMPOSSIBLE,
-                             settings_find(&wish->job.options, OPT_QOS));
-        candidate->queue_is_named |= qos && (is_written || names_queue(wish, queue, OPT_QOS));
-    }
+    if (wish->qos && site_claims(wish->site, OPT_QOS, wish->qos) &&
+        !has_written_qos(wish, candidate) && (qos || !is_written))
+        return ruled_out(candidate, VERDICT_IMPOSSIBLE, settings_find(&wish->job.options, OPT_QOS));
     if (!candidate->card && !queue_offers(queue, NULL) &&
         (!(is_written || candidate->queue_is_named) ||
          (written && written->origin.layer < wish->layer)))
@@ -248,9 +262,6 @@ static bool check_opt_in(const struct wish *wish, struct candidate *candidate)
     if (section_option(queue, KEY_SET, OPT_PARTITION) && candidate->partition)
         queue_words = text_format("--partition %s%s%s", candidate->partition, qos ? " " : "",
                                   qos ? queue_words : "");
-    /* To name a queue of one card is to name that card. */
-    if (candidate->queue_is_named && section_words(queue, KEY_GPUS).count == 1)
-        candidate->card_is_named = true;
     if (!candidate->queue_is_named && !check_use(candidate, queue, queue_use(queue), queue_words))
         return false;
     if (!card || candidate->card_is_named)
@@ -279,9 +290,10 @@ void judge_candidate(const struct wish *wish, struct candidate *candidate)
     candidate->job = wish->job;
     for (size_t i = 0; i < COUNT_OF(steps) && steps[i](wish, candidate); i++)
         continue;
-    if (candidate->objection.check == CHECK_PREEMPTION &&
-        is_in_written_partition(wish, candidate)) {
-        /* It says more than another queue's being ruled out by the same partition. */
+    if ((candidate->objection.check == CHECK_PREEMPTION ||
+         candidate->objection.check == CHECK_KIND) &&
+        candidate->queue_is_named) {
+        /* It says more than another queue's being ruled out by the same option. */
         candidate->objection.check = CHECK_WRITTEN;
         candidate->objection.nearness = 1;
     }

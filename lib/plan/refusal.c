@@ -167,6 +167,12 @@ struct diag refusal_explain(const struct wish *wish, const struct candidates *ca
         error.hint = refusal_partition_hint(wish, closest);
     if (closest->objection.check == CHECK_SPELLING)
         error.hint = "give the card a type or a feature in the profile; see gsub-profile(5)";
+    if (closest->objection.check == CHECK_SPELLING && !closest->queue->origin.source &&
+        !wish->snapshot) {
+        error.text =
+            text_format("the profile %s has no partition %s", wish->site->name, closest->partition);
+        error.hint = refusal_partition_hint(wish, closest);
+    }
     if (closest->objection.check == CHECK_MEMORY && closest->memory && !wish->named.count)
         error.text = text_format("no card %s %s holds %s; the largest is %s",
                                  wish->snapshot ? "on" : "in the profile", wish->site->name,
