@@ -33,7 +33,7 @@ const struct verb verb_table[] = {
      .takes = OPTION_INTENT | OPTION_SBATCH, .options = {OPT_SITE, OPT_JSON}},
     {"check", cmd_check, "[--site NAME[,...]|all] [--json|--markdown] [INTENT] [SCRIPT...]",
      "review scripts without submitting them",
-     .examples = "gsub check train.sh\ngsub check --site all --markdown train.sh",
+     .examples = "gsub check train.sh\ngsub check --site sagehen,stanage --gpu-mem 30G train.sh",
      .takes = OPTION_INTENT | OPTION_SBATCH, .options = {OPT_SITE, OPT_JSON, OPT_MARKDOWN},
      .operands = OPERANDS_FILES},
     {"sites", cmd_sites, "[--json]", "list the site profiles", .examples = "gsub sites",
