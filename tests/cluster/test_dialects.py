@@ -189,3 +189,60 @@ class PartitionPerModel(Dialect, SiteTest):
             with self.subTest(hours):
                 done = self.gsub("run", *TEST, "--hours", hours, "--", "printenv", "SLURM_JOB_PARTITION")
                 self.assertEqual(done.stdout, partition + "\n")
+
+
+class FloorAndNoPartition(SiteTest):
+    """Like Triton: the server offers a job the ordinary GPU partitions, and the AMD one must be named."""
+
+    definition = {
+        "profile": "triton\n",
+        "slurm.conf": """GresTypes=gpu,min-vram
+NodeName=DEFAULT CPUs=32 RealMemory=400000
+NodeName=cpu
+NodeName=v100-16 Weight=1 Gres=gpu:v100:8,min-vram:no_consume:16G
+NodeName=v100-32 Weight=2 Gres=gpu:v100:4,min-vram:no_consume:32G
+NodeName=a100 Weight=3 Gres=gpu:a100:4,min-vram:no_consume:80G
+NodeName=amd Gres=gpu:mi210:2
+PartitionName=batch Nodes=cpu Default=YES
+PartitionName=cards Nodes=v100-16,v100-32,a100
+PartitionName=gpu-amd Nodes=amd
+""",
+        "job_submit.lua": """function slurm_job_submit(job)
+    if job.tres_per_job then job.partition = job.partition or "cards" end
+    return slurm.SUCCESS
+end
+function slurm_job_modify() return slurm.SUCCESS end
+"""}
+
+    def test_a_floor_reaches_every_card_that_holds_it(self):
+        self.assert_job(self.run_job(*TRAIN, "--gpu-mem", "30G"), NodeList="v100-32")
+        self.fill("v100-32")
+        self.assert_job(self.run_job(*TRAIN, "--gpu-mem", "30G"), NodeList="a100")
+
+    def test_one_type_of_two_sizes(self):
+        self.assert_job(self.run_job("--gpu", "v100", "--gpu-mem", "20G"), NodeList="v100-32")
+
+    def test_naming_a_card_brings_its_partition(self):
+        self.assert_job(self.run_job("--gpu", "mi210"), Partition="gpu-amd")
+
+
+class AssumedTypes(SiteTest):
+    """Like Savio, whose profile has to assume the types: two are spelled otherwise here."""
+
+    definition = {
+        "profile": "savio\n",
+        "slurm.conf": """NodeName=DEFAULT CPUs=16 RealMemory=200000
+NodeName=a40 Weight=1 Gres=gpu:A40:2
+NodeName=v100 Weight=2 Gres=gpu:Tesla_V100:2
+NodeName=gtx Weight=3 Gres=gpu:GTX2080TI:4
+PartitionName=savio3_gpu Nodes=ALL Default=YES DefMemPerCPU=2000
+"""}
+
+    def test_the_live_name_replaces_the_assumed_one(self):
+        self.assert_job(self.run_job("--gpu", "v100", "-c", "4"), NodeList="v100")
+
+    def test_a_card_that_is_not_found_is_never_replaced_by_another(self):
+        self.assertIn("2080", self.refused("--gpu", "gtx2080", "-c", "2", self.script()))
+
+    def test_a_live_type_that_the_profile_lacks_can_be_named(self):
+        self.assert_job(self.run_job("--gpu", "GTX2080TI", "-c", "2"), NodeList="gtx")
