@@ -15,6 +15,7 @@ STATIC ?= yes
 
 PROBE := etc/packaging/probe
 quote = '$(subst ','\'',$(1))'
+is_set = $(filter-out undefined,$(origin $(1)))
 # Not every shell expands the tilde in PREFIX=~/.local.
 in_home = $(if $(filter ~ ~/%,$(firstword $(1))),$(HOME)$(patsubst ~%,%,$(1)),$(1))
 folder = $(if $(filter-out /% ~ ~/%,$(firstword $(1))),$(CURDIR)/)$(call in_home,$(1))
@@ -50,9 +51,9 @@ COMPILE = $(CC) $(DEFINES) $(CPPFLAGS) -fvisibility=hidden -MMD -MP $(CFLAGS) -f
 LIBS := $(INIH_LIBS) $(JANSSON_LIBS) -Wl,--exclude-libs,libjansson.a -ldl $(LDLIBS)
 
 # Only the wizard needs readline, which is left out if its headers are missing or READLINE is empty.
-READLINE ?= $(shell $(CC) $(CPPFLAGS) -E -include stdio.h -include readline/readline.h -xc /dev/null \
-	>/dev/null 2>&1 && echo -lreadline)
-EDITOR_MODULE := $(if $(READLINE),$(BUILD)/editor.so)
+READLINE_LIBS := $(if $(call is_set,READLINE),$(READLINE),$(shell $(CC) $(CPPFLAGS) -E -include stdio.h \
+	-include readline/readline.h -xc /dev/null >/dev/null 2>&1 && echo -lreadline))
+EDITOR_MODULE := $(if $(READLINE_LIBS),$(BUILD)/editor.so)
 
 MODULE_SOURCES := $(sort $(wildcard lib/slurm/*.c))
 SOURCES := $(filter-out $(MODULE_SOURCES) lib/editor/%,$(sort $(wildcard lib/*/*.c)))
@@ -83,13 +84,16 @@ endif
 ifeq ($(SLURM_SERIES),)
 	@rm -f $(BUILD)/slurm.so
 	@echo "Built without libslurm$(if $(SLURM_LACKS), ($(SLURM_HOME) lacks $(SLURM_LACKS))): this gsub submits through sbatch."
+else ifneq ($(realpath $(or $(SLURM_HOME),/usr)),$(realpath $(or $(SLURM_FOUND),$(SLURM_HOME),/usr)))
+	@echo "Built against the Slurm under $(or $(SLURM_HOME),/usr), but the sbatch on PATH is that of $(SLURM_FOUND). See SLURM_PREFIX."
 endif
 
 HASH := \#
 escape = $(subst $(HASH),\$(HASH),$(subst $$,$$$$,$(1)))
 SETTINGS := CC CFLAGS CPPFLAGS LDFLAGS LDLIBS WERROR STATIC SLURM_PREFIX SLURM_FOUND INIH_DIR JANSSON_DIR READLINE
-print_settings = printf '%s\n' $(foreach name,$(SETTINGS),$(call quote,$(name) ?= $(call escape,$($(name)))))
-print_flags = printf '%s\n' $(call quote,$(COMPILE) $(WARNINGS) $(LDFLAGS) $(LIBS) $(SLURM_LIBS))
+print_settings = printf '%s\n' $(foreach name,$(SETTINGS), \
+	$(if $(call is_set,$(name)),$(call quote,$(name) ?= $(call escape,$($(name))))))
+print_flags = printf '%s\n' $(call quote,$(COMPILE) $(WARNINGS) $(LDFLAGS) $(LIBS) $(READLINE_LIBS) $(SLURM_LIBS))
 SAMPLE = $(CC) $(DEFINES) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS)
 
 # Changes whenever the flags or the Slurm series do. Then the libraries are tried, and everything is rebuilt.
@@ -131,7 +135,7 @@ $(BUILD)/slurm.so: $(call objects,$(MODULE_SOURCES)) $(BUILD)/libgsub.a
 
 $(BUILD)/editor.so: $(call objects,lib/editor/readline.c)
 	@echo "  LD  $@"
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ $(READLINE) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fPIC -shared $^ $(READLINE_LIBS) -o $@
 
 $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libgsub.a
 	@mkdir -p $(@D) $(BUILD)/obj/tests

@@ -168,6 +168,14 @@ class Choices(Making):
         self.assertRegex(plan, "Built without libslurm.*lacks include/slurm/slurm.h")
         self.assertNotIn("lib/slurm/api.c", plan)
 
+    def test_a_prefix_that_an_upgrade_has_left_behind_is_pointed_out(self):
+        for name in ("old", "new"):
+            self.slurm_under(self.work / name)
+        for name, count in (("old", 1), ("new", 0)):
+            plan = self.make("-n", f"BUILD={self.work}/build", f"SLURM_PREFIX={self.work}/{name}",
+                             env=self.on_path(self.work / "new/bin")).stdout
+            self.assertEqual(plan.count(f"the sbatch on PATH is that of {self.work}/new"), count)
+
     def test_headers_of_another_series_than_the_library(self):
         self.write("include/slurm/slurm.h", "#define SLURM_VERSION_NUMBER 0x150800\nlong slurm_api_version(void);\n")
         self.assertRegex(self.flags(f"CPPFLAGS=-I{self.work}/include", status=2),
@@ -287,8 +295,8 @@ class Deliveries(Making):
         gsub = self.home / ".local/bin/gsub"
         self.assertRegex(self.command("ldd", gsub).stdout, rf"(?s){self.home}/lib/libinih.*{self.home}/lib/libjansson")
 
-        plan = self.as_user(gsub, "--site", "stanage", "--gpu-mem", "30G", "--print", "command", self.script(),
-                            env={"PATH": f"{self.home}/bin:{os.path.dirname(shutil.which('setpriv'))}"})
+        plan = self.command(gsub, "--site", "stanage", "--gpu-mem", "30G", "--print", "command", self.script(),
+                            env={"PATH": self.work})
         self.assertIn("--qos=gpu", plan.stdout)
         sender, errors = self.run_job(self.home / ".local")
         self.assertEqual(sender, "sbatch")
