@@ -153,8 +153,9 @@ static struct fault check_nodes(const struct standing *standing, const struct de
             "partition-nodes", demand, "node", demand->least_nodes, partition->nodes,
             text_format(", and the partition %s has %" PRIu64, partition->name, partition->nodes));
     }
-    /* The top of a range counts too, unless a total of tasks or cards may bring it down. */
-    if (demand->states_nodes && demand->most_nodes > most && !demand->tasks &&
+    /* The top of a range counts too, unless other counts may bring it down. */
+    if (demand->states_nodes && demand->most_nodes > most &&
+        (!demand->tasks || demand->most_tasks_on_node == NO_LIMIT) &&
         !settings_have(demand->options, OPT_GPUS)) {
         return with_nodes(fault_make("partition-nodes", nodes, "the job asks for up to %s%s",
                                      units_plural(demand->most_nodes, "node"), too_many),

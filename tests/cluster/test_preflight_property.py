@@ -95,16 +95,21 @@ class Property:
         def is_idle():
             return all(state not in ("RUNNING", "COMPLETING") for _, state, _ in self.states())
 
-        def cycles():
-            self.slurm("scontrol", "update", "PartitionName=batch", "State=UP")  # it runs only after a change
-            return int(re.search(r"Backfilling stats.*?Total cycles: (\d+)", self.slurm("sdiag"), re.S)[1])
+        def passes():
+            """Of the main scheduler, and of backfill, which runs only after a change and with a job to try."""
+            self.slurm("scontrol", "update", "PartitionName=batch", "State=UP")
+            return [int(count) for count in re.findall(r"Total cycles: +(\d+)", self.slurm("sdiag"))]
+
+        def have_looked(main, backfill):
+            now = passes()
+            return now[1] > backfill + 2 or now[0] > main + 15
 
         def settle():
-            """Wait until two whole passes of the backfill scheduler over an idle cluster have started nothing."""
+            """Wait until the schedulers have been over an idle cluster and started nothing."""
             before = None
             while (now := {job for job, _ in waiting()}) != before and now:
-                before, first = now, cycles()
-                self.until(lambda: is_idle() and (not waiting() or cycles() > first + 2), "the scheduler")
+                before, first = now, passes()
+                self.until(lambda: is_idle() and (not waiting() or have_looked(*first)), "the scheduler")
 
         settle()
         ran = {job for job, state, _ in self.states() if state not in ("PENDING", "CANCELLED")}
