@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cmd/context.h"
 #include "cmd/profile_live.h"
@@ -9,6 +10,7 @@
 #include "report/gpus.h"
 #include "site/draft.h"
 #include "site/profile.h"
+#include "util/file.h"
 #include "util/quote.h"
 
 enum {
@@ -40,10 +42,26 @@ static void add_words(struct completion *completion, const char *text, const cha
     complete_add_all(completion, &words);
 }
 
+/* Only as far as the end of [site]: reading every profile in full would make Tab lag. */
+static struct site read_head(struct profile_source source)
+{
+    struct strbuf content = {0};
+    struct diags ignored = {0};
+    struct stat status;
+
+    if (stat(source.label, &status) == 0 && S_ISREG(status.st_mode))
+        file_read(source.label, (size_t)PROFILE_LIMIT_KIB * 1024, &content);
+    source.text = strbuf_text(&content);
+    const char *head = strstr(source.text, "[site]");
+    const char *end = head ? strstr(head, "\n[") : NULL;
+    if (end)
+        source.text = text_copy(source.text, (size_t)(end - source.text));
+    return layer_read(&source, &ignored);
+}
+
 void complete_sites(struct completion *completion)
 {
     struct profile_folders folders;
-    struct diags faults = {0};
     struct diag error;
 
     if (!folders_find(&folders, &error))
@@ -53,7 +71,7 @@ void complete_sites(struct completion *completion)
         if (!text_after(*name, completion->stem))
             continue;
         const struct profile_sources sources = folders_sources(&folders, *name);
-        const struct site lowest = layer_read(sources.items, &faults);
+        const struct site lowest = read_head(sources.items[0]);
 
         if (!section_number(site_main(&lowest), KEY_FAMILY, false))
             complete_add(completion, *name, section_text(site_main(&lowest), KEY_TITLE));

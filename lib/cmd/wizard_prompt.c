@@ -117,8 +117,7 @@ void prompt_show(const struct prompt *prompt)
 
     fputc('\n', stderr);
     prompt_say(STYLE_BOLD, prompt->question);
-    if (prompt->table)
-        prompt_put(text_format("  %s", text_replace(text_trim(prompt->table), "\n", "\n  ")));
+    prompt_put(table_render(&prompt->table, WIDEST_CHOICE, ui_colour(stderr)));
     ARRAY_EACH(choice, &prompt->menu) {
         struct row *row = TABLE_ADD(&table, STYLE_PLAIN, text_format("  %zu", table.count + 1));
 

@@ -17,7 +17,7 @@ struct choices {
 struct prompt {
     const char *question;
     const char *explanation; /* for `?` */
-    const char *table;       /* shown under the question; safe for a terminal; or NULL */
+    struct table table;      /* shown under the question */
     struct choices menu;     /* shown, and chosen by name or number */
     struct strv words;       /* more for Tab */
     bool completes_files;

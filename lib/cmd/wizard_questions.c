@@ -5,7 +5,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cmd/ui.h"
 #include "cmd/wizard_command.h"
 #include "plan/shape.h"
 #include "report/gpus.h"
@@ -131,20 +130,46 @@ static bool is_in_script(const struct job *job, const struct section *card)
     return features.count && strv_has(&asked, features.items[0]);
 }
 
+static struct cell free_cell(const struct stock *stock)
+{
+    uint64_t total = 0;
+    uint64_t idle = 0;
+
+    ARRAY_EACH(live, &stock->live) {
+        total += live->class->nodes * live->gres->count;
+        idle += live->gres->free;
+    }
+    return (struct cell){total ? text_format("%" PRIu64 " of %" PRIu64 " free", idle, total) : "",
+                         idle ? STYLE_GREEN : STYLE_RED};
+}
+
+static void add_card_row(const struct stock *stock, struct table *table)
+{
+    const struct candidate *card = stock->places.items[0];
+    const char *memory = text_format("%" PRIu64 " GB%s", card->memory / MIB_PER_GIB,
+                                     section_assumes(stock->card, KEY_MEMORY) ? " (assumed)" : "");
+    const bool needs_naming = section_number(stock->card, KEY_USE, USE_ALWAYS) == USE_WHEN_NAMED;
+    struct row *row = TABLE_ADD(table, STYLE_CYAN, text_format("  %s", stock->card->name));
+
+    ARRAY_PUSH(row, {card->memory ? memory : "unknown", STYLE_PLAIN});
+    ARRAY_PUSH(row, free_cell(stock));
+    if (card->kind != KIND_WHOLE || needs_naming)
+        ARRAY_PUSH(row, {needs_naming ? "only if you name it" : "part of a card", STYLE_DIM});
+}
+
 static void prepare_memory(struct job *job, struct offer *offer)
 {
     const struct context *context = &job->context;
     const struct candidates all = inventory_candidates(&context->planned_site, context->snapshot);
-    const struct gpus_view view = {&context->planned_site, context->snapshot,
-                                   .inventory = report_gpus_select(&all)};
-    const struct setting *own =
-        given(job, OPT_GPU_MEM) ? given(job, OPT_GPU_MEM) : given(job, OPT_GPU);
+    const struct inventory inventory = report_gpus_select(&all);
+    const struct setting *size = given(job, OPT_GPU_MEM);
+    const struct setting *own = size ? size : given(job, OPT_GPU);
     struct strv in_script = {0};
 
-    if (view.inventory.count < 2 || !asks_for_card(job))
+    if (inventory.count < 2 || !asks_for_card(job))
         offer->relevance = RELEVANCE_NONE;
-    offer->prompt.table = report_gpus(&view, ui_colour(stderr));
-    ARRAY_EACH(stock, &view.inventory) {
+    ARRAY_EACH(stock, &inventory) {
+        add_card_row(stock, &offer->prompt.table);
         strv_add(&offer->prompt.words, stock->card->name);
         if (is_in_script(job, stock->card))
             strv_add(&in_script, stock->card->name);
@@ -157,40 +182,39 @@ static void prepare_memory(struct job *job, struct offer *offer)
     offer->usual_is_implied = own;
 }
 
-static const char *card_named(const struct job *job, const struct offer *offer, const char *name)
+/* NULL unless each name in the comma list is a card's. */
+static const char *read_cards(const struct job *job, const struct offer *offer, const char *list)
 {
-    const struct section *card = site_card(&job->context.planned_site, name);
+    const struct strv names = text_split(list, ",");
+    struct strv cards = {0};
 
-    if (card)
-        return card->name;
-    return strv_has(&offer->prompt.words, name) ? name : NULL;
+    ARRAY_EACH(typed, &names) {
+        const char *name = text_trim(*typed);
+        const struct section *card = site_card(&job->context.planned_site, name);
+
+        if (!card && !strv_has(&offer->prompt.words, name))
+            return NULL;
+        strv_add(&cards, card ? card->name : name);
+    }
+    return cards.count ? strv_join(&cards, ",") : NULL;
 }
 
 static bool read_memory(struct job *job, const struct offer *offer, const char *answer,
                         struct strv *words, struct diag *error)
 {
-    const struct strv names = text_split(answer, ",");
-    struct strv cards = {0};
+    const char *cards = read_cards(job, offer, answer);
     struct setting size;
 
     if (strcasecmp(answer, ANY_CARD) == 0)
         return true;
-    ARRAY_EACH(name, &names) {
-        const char *card = card_named(job, offer, text_trim(*name));
-
-        if (card)
-            strv_add(&cards, card);
-    }
-    if (cards.count && cards.count == names.count) {
-        *words = job_option(OPT_GPU, strv_join(&cards, ","));
-        return true;
-    }
-    if (!setting_make(OPT_GPU_MEM, answer, NOWHERE, &size, error))
-        return !isdigit((unsigned char)*answer) &&
-               FAIL_HINT(error, NOWHERE, nearest_hint(answer, &offer->prompt.words, "cards"),
+    if (setting_make(OPT_GPU_MEM, answer, NOWHERE, &size, error))
+        *words = job_option(OPT_GPU_MEM, units_size(size.number));
+    else if (cards)
+        *words = job_option(OPT_GPU, cards);
+    else if (!isdigit((unsigned char)*answer))
+        return FAIL_HINT(error, NOWHERE, nearest_hint(answer, &offer->prompt.words, "cards"),
                          "'%s' is neither a size, such as 30G, nor a card here", answer);
-    *words = job_option(OPT_GPU_MEM, units_size(size.number));
-    return true;
+    return words->count;
 }
 
 static void prepare_time(struct job *job, struct offer *offer)
@@ -298,8 +322,7 @@ const struct question question_table[TOPICS] = {
     [TOPIC_MEMORY] = {"memory", "How much GPU memory does it need? Type a size, or a card's name.",
                       "This is the memory of one card, such as 30G, not the computer's RAM. A "
                       "size lets the job take any card that holds it. If you do not know, take "
-                      "any: should the job end with \"out of memory\", ask for the next size up. "
-                      "A size with ? is assumed: the site does not give it.",
+                      "any: should the job end with \"out of memory\", ask for the next size up.",
                       prepare_memory, read_memory},
     [TOPIC_TIME] = {"time", "How long may it run? Type hours, or a time such as 30m or 2d.",
                     "The job is stopped when this time is up, so leave a margin. It ends by "

@@ -11,11 +11,11 @@ static const char *const *offered;
 
 static char *next_match(const char *stem, int state)
 {
-    static const char *const *next;
+    static size_t next;
 
-    for (next = state ? next : offered; *next; next++) {
-        if (strncasecmp(*next, stem, strlen(stem)) == 0)
-            return strdup(*next++);
+    for (next = state ? next : 0; offered[next]; next++) {
+        if (strncasecmp(offered[next], stem, strlen(stem)) == 0)
+            return strdup(offered[next++]);
     }
     return NULL;
 }

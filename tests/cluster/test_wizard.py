@@ -63,7 +63,7 @@ class FirstSite:
     def test_a_wrong_answer_and_going_back_end_in_a_job_that_runs(self):
         wizard = Wizard(self, "wizard")
         wizard.answers("echo 'a  b'", PURPOSE, "maybe", "'maybe' is not one of the choices", "?", "Run one first")
-        wizard.answers("1", MEMORY, "<", PURPOSE, "train", "[##########]")
+        wizard.answers("1", MEMORY, "<", PURPOSE, "train", " free")
         wizard.answers("lots", "neither a size", "300", "holds 300G", "30", TIME, "soon", "not a length of time")
         steps = ["90m", *self.asked, MENU]
         self.assertIn("+ #SBATCH --time=01:30:00", wizard.answers(*steps))
@@ -271,7 +271,7 @@ class NoProfile(ClusterTest):
     def test_the_cards_come_from_the_cluster(self):
         self.fill(*self.nodes("tesla_t4"))
         wizard = Wizard(self)
-        wizard.answers("", PURPOSE, "train", "t4 16 GB [..........] 0/4", "l4\t", TIME, "900", "allows", "", MENU)
+        wizard.answers("", PURPOSE, "train", "t4 16 GB 0 of 4 free", "l4\t", TIME, "900", "allows", "", MENU)
         self.assertEqual(self.card(wizard.submit()), "l40s")
 
 
