@@ -14,7 +14,8 @@ from pathlib import Path
 from harness import BUILD, ROOT, ClusterTest, OfflineTest
 
 VERSION = re.search(r"^VERSION := (\S+)", (ROOT / "Makefile").read_text(), re.MULTILINE)[1]
-SOURCES = (".ci", ".gitignore", "CHANGELOG.md", "LICENSE", "Makefile", "README.md", "bin", "completions", "etc", "lib", "man")
+SOURCES = (".ci", ".gitignore", "CHANGELOG.md", "LICENSE", "Makefile", "README.md", "bin", "completions", "etc", "lib",
+           "man", "tests")
 BUILD_SECONDS = 900
 
 
