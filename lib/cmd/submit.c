@@ -4,6 +4,7 @@
 #include "cmd/deliver.h"
 #include "cmd/help.h"
 #include "cmd/show.h"
+#include "cmd/standin.h"
 #include "cmd/ui.h"
 #include "util/nearest.h"
 
@@ -48,21 +49,31 @@ static bool load_script(const struct strv *words, struct request *request, struc
     return false;
 }
 
+static int fail(const struct diag *error)
+{
+    ui_say(error);
+    return standin_status(error);
+}
+
 int cmd_submit(const struct strv *words)
 {
     struct request request;
-    struct context context;
+    struct context context = {0};
     struct plan plan;
     struct diag error;
     int status = 0;
 
     if (!request_from_command(words, DIALECT_SBATCH, &request, &error))
-        return ui_fail(&error);
+        return fail(&error);
+    if (standin_answers(&request, &status))
+        return status;
     if (settings_have(&request.written, OPT_HELP) || settings_have(&request.written, OPT_USAGE))
         return ui_output(help_text(NULL));
     if (settings_have(&request.written, OPT_VERSION))
         return ui_output("gsub " GSUB_VERSION "\n");
     if (!load_script(words, &request, &error))
-        return ui_fail(&error);
-    return show_plan(&context, &request, &plan, &status) ? deliver(&context, &plan) : status;
+        return fail(&error);
+    if (show_plan(&context, &request, &plan, &status))
+        return deliver(&context, &plan);
+    return context.errors.count ? standin_status(&context.errors.items[0]) : status;
 }

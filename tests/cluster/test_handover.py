@@ -161,3 +161,16 @@ class UnderSbatchsName(DeliveryTest):
         (self.temporary / "other/sbatch").symlink_to(self.copy_of_gsub())
         self.env["PATH"] = f"{self.temporary}/other:{self.env['PATH']}"
         self.assertEqual([self.sbatch("-H", "--cpu-freq=high", self.script())], self.queue())
+
+    def test_it_answers_questions_as_sbatch_does(self):
+        for option in ("--version", "-V", "--help", "--usage"):
+            self.assertEqual(self.command("sbatch", option).stdout, self.command(self.real("sbatch"), option).stdout)
+        self.assertRegex(self.gsub("--version").stdout, "^gsub ")
+
+    def test_it_fails_with_sbatchs_status(self):
+        for words, line in ((["--nonsense"], ""), (["-Y"], ""), (["--mem=lots"], ""), (["--mail-type=x"], ""),
+                            (["-nx"], ""), (["--mem=1", "--mem-per-cpu=1"], ""), (["-pnone"], ""),
+                            ([], "#SBATCH stray"), (["missing.sh"], "")):
+            with self.subTest(words=words, line=line):
+                words = [*words, self.script(line)]
+                self.command("sbatch", *words, status=self.command(self.real("sbatch"), *words, status="failure").returncode)
