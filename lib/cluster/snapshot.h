@@ -30,7 +30,6 @@ struct live_gres {
 /* Nodes that are alike. */
 struct node_class {
     uint64_t nodes;
-    const char *hosts; /* their names, as a list for hosts_expand() */
     uint64_t nodes_up; /* neither down nor drained */
     uint64_t cpus;     /* that jobs can use, on each node */
     uint64_t ram;
@@ -39,6 +38,7 @@ struct node_class {
     struct {
         ARRAY_OF(struct live_gres);
     } gres;
+    const char *hosts; /* their names, as a list for hosts_expand() */
 };
 
 /* Who may use a partition. `allowed` wins; with neither list, all may. */

@@ -34,7 +34,7 @@ static void say_doubts(const struct context *context, const struct gpus_view *vi
     ARRAY_EACH(stock, &view->inventory) {
         const struct entry *note = section_entry(stock->card, KEY_NOTE);
 
-        if (note && note->author == AUTHOR_CLUSTER && report_gpus_doubts_size(stock->card))
+        if (note && note->author == AUTHOR_CLUSTER && card_size_is_doubtful(stock->card))
             ui_say(&(struct diag){.text = note->text});
     }
 }

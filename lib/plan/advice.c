@@ -118,6 +118,25 @@ static void check_layout(const struct wish *wish, const struct offer *offer, str
             ->hint = "--launcher torchrun or --launcher per-gpu sets up the tasks";
 }
 
+/* One node comes before a lower charge, but the user should know of the choice. */
+static void check_price_of_one_node(const struct candidates *candidates,
+                                    const struct candidate *best, struct diags *notes)
+{
+    ARRAY_EACH(other, candidates) {
+        if (best->shape.nodes > 1 || best->card_is_named || best->queue_is_named ||
+            other->verdict != VERDICT_ELIGIBLE || other->is_doubtful || other->shape.nodes == 1 ||
+            candidate_charge(other->card, other->queue) >=
+                candidate_charge(best->card, best->queue))
+            continue;
+        diags_add(notes, SEVERITY_ADVICE, NULL, NOWHERE,
+                  "%s keeps the cards on one node, but is dearer than %s on %s",
+                  candidate_label(best), candidate_label(other),
+                  units_plural(other->shape.nodes, "node"))
+            ->hint = "if the program can span nodes, --launcher takes the cheaper";
+        return;
+    }
+}
+
 void advice_collect(const struct wish *wish, const struct candidates *candidates,
                     const struct offer *offer, struct diags *notes)
 {
@@ -138,6 +157,7 @@ void advice_collect(const struct wish *wish, const struct candidates *candidates
     if (!best->card)
         return;
     check_layout(wish, offer, notes);
+    check_price_of_one_node(candidates, best, notes);
     check_range(wish, best, KEY_CPUS_PER_GPU, FACT_CPUS_PER_GPU, notes);
     check_range(wish, best, KEY_RAM_PER_GPU, FACT_RAM_PER_GPU, notes);
     check_stranding(wish, best, notes);

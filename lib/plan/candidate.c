@@ -56,6 +56,13 @@ bool candidate_suggest(struct candidate *candidate, enum option_id instead_of, c
     return false;
 }
 
+uint64_t candidate_charge(const struct section *card, const struct section *queue)
+{
+    const uint64_t usual = 1000;
+
+    return section_number(card, KEY_CHARGE, usual) * section_number(queue, KEY_CHARGE, usual);
+}
+
 bool candidate_is_fit(const struct candidate *candidate)
 {
     return candidate->verdict <= VERDICT_ELIGIBLE;

@@ -125,6 +125,9 @@ bool candidate_reject(struct candidate *candidate, enum verdict verdict, enum ch
 /* Adds a way out to the objection, and returns false. */
 bool candidate_suggest(struct candidate *candidate, enum option_id instead_of, const char *words);
 
+/* The price of a card in a queue, in millionths of the usual. Either may be NULL. */
+uint64_t candidate_charge(const struct section *card, const struct section *queue);
+
 /* Whether it has passed every check. */
 bool candidate_is_fit(const struct candidate *candidate);
 

@@ -6,10 +6,6 @@
 #include "plan/rules.h"
 #include "util/mem.h"
 
-enum {
-    USUAL_CHARGE = 1000
-};
-
 /* How many cards the job must wait for, in thousandths of all that there are. */
 static uint64_t backlog(const struct wish *wish, const struct candidate *candidate)
 {
@@ -70,19 +66,17 @@ static struct ranked rank_of(const struct wish *wish, struct candidate *candidat
     const uint64_t memory = is_sized ? candidate->memory : UINT64_MAX;
     const bool by_size = wish->is_test && card && !soonest;
     const bool is_priced_by_size = !leans_small && !section_entry(card, KEY_CHARGE);
-    const uint64_t charge = section_number(card, KEY_CHARGE, USUAL_CHARGE) *
-                            section_number(queue, KEY_CHARGE, USUAL_CHARGE);
 
     return (struct ranked){
         candidate,
         {
             [RANK_DOUBT] = candidate->is_doubtful,
-            [RANK_SPAN] = candidate->shape.nodes > 1,
+            [RANK_SPAN] = candidate->shape.nodes > 1 && !wish_has(wish, OPT_LAUNCHER),
             [RANK_QUEUE_FIT] = queue && !soonest && !is_best(queue, candidate),
             [RANK_CARD_FIT] = !soonest && !(card && is_best(card, candidate)),
             [RANK_USE] = MAX(section_number(card, KEY_USE, USE_ALWAYS), queue_use(queue)),
             [RANK_WAIT] = soonest ? backlog(wish, candidate) : 0,
-            [RANK_CHARGE] = charge,
+            [RANK_CHARGE] = candidate_charge(card, queue),
             [RANK_WHOLE] = by_size && candidate->kind == KIND_WHOLE,
             [RANK_TEST_SIZE] =
                 by_size && (is_priced_by_size || candidate->kind != KIND_WHOLE) ? memory : 0,

@@ -141,6 +141,18 @@ const char *refusal_partition_hint(const struct wish *wish, const struct candida
     return nearest_hint(closest->partition, &names, "partitions");
 }
 
+/* A card of doubtful size may fit after all, and its note says how to tell gsub. */
+static void add_size_doubts(const struct candidates *candidates, struct diag *error)
+{
+    ARRAY_EACH(candidate, candidates) {
+        const char *note = section_text(candidate->card, KEY_NOTE);
+
+        if (note && candidate->objection.check == CHECK_MEMORY &&
+            card_size_is_doubtful(candidate->card))
+            strv_add_once(&error->details, facts_fill(&candidate->facts, note));
+    }
+}
+
 struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates)
 {
     const struct candidate *closest = refusal_closest(candidates);
@@ -163,6 +175,8 @@ struct diag refusal_explain(const struct wish *wish, const struct candidates *ca
             break;
         }
     }
+    if (closest->objection.check == CHECK_MEMORY)
+        add_size_doubts(candidates, &error);
     if (closest->objection.check == CHECK_PRESENT)
         error.hint = refusal_partition_hint(wish, closest);
     if (closest->objection.check == CHECK_SPELLING)

@@ -35,7 +35,9 @@ const char *report_cards(const struct plan *plan)
     if (labels.count == 1 && least == most)
         return text_format("%" PRIu64 " x %s", plan->shape.gpus, candidate_title(plan->best));
     return text_format("%" PRIu64 " x %s%s", plan->shape.gpus, strv_prose(&labels, "or"),
-                       least ? text_format(" (%" PRIu64 " GB or more)", least / MIB_PER_GIB) : "");
+                       least && plan->best->facts.of[FACT_GPU_MEM].number
+                           ? text_format(" (%" PRIu64 " GB or more)", least / MIB_PER_GIB)
+                           : "");
 }
 
 const char *report_summary(const struct plan *plan)

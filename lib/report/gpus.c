@@ -127,20 +127,12 @@ static struct cell free_cell(struct tally tally)
                          tally.free ? STYLE_GREEN : STYLE_RED};
 }
 
-bool report_gpus_doubts_size(const struct section *card)
-{
-    const struct entry *memory = section_entry(card, KEY_MEMORY);
-
-    return !memory || (section_assumes(card, KEY_MEMORY) &&
-                       memory->author == section_entry(card, KEY_ASSUMED)->author);
-}
-
 static const char *memory_text(const struct candidate *candidate)
 {
     if (!candidate->memory)
         return candidate->kind == KIND_SHARD ? "shared" : "unknown";
     return text_format("%" PRIu64 " GB%s", candidate->memory / MIB_PER_GIB,
-                       report_gpus_doubts_size(candidate->card) ? "?" : "");
+                       card_size_is_doubtful(candidate->card) ? "?" : "");
 }
 
 static struct cell fit_cell(const struct candidate *candidate)

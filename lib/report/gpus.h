@@ -15,9 +15,6 @@ struct gpus_view {
 /* The cards that the site has and offers, smallest first. */
 struct inventory report_gpus_select(const struct candidates *candidates);
 
-/* Whether the card's size is a guess, or missing, and no other layer has settled it. */
-bool report_gpus_doubts_size(const struct section *card);
-
 const char *report_gpus(const struct gpus_view *view, bool colour);
 const char *report_gpus_json(const struct gpus_view *view, const struct diags *errors);
 

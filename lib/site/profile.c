@@ -138,6 +138,13 @@ bool profile_add_draft(struct site *site, const char *draft, struct diags *fault
     const struct site layer = layer_read(&source, faults);
     struct site whole = {site->name, .is_drafted = true, .files = site->files, .from = site->from};
 
+    /* A size from the profile settles the draft's doubt about it. */
+    ARRAY_EACH(card, &layer.sections) {
+        if (section_entry(site_section(site, card->kind, card->name), KEY_MEMORY)) {
+            section_clear(card, KEY_NOTE);
+            section_clear(card, KEY_ASSUMED);
+        }
+    }
     layer_apply(&whole, &layer);
     layer_apply(&whole, site);
     *site = whole;

@@ -142,6 +142,11 @@ const struct section *site_card(const struct site *site, const char *name)
     return NULL;
 }
 
+bool card_size_is_doubtful(const struct section *card)
+{
+    return !section_entry(card, KEY_MEMORY) || section_assumes(card, KEY_MEMORY);
+}
+
 const char *card_label(const struct section *card)
 {
     const char *label = section_text(card, KEY_LABEL);

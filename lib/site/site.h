@@ -84,6 +84,9 @@ const struct section *site_card(const struct site *site, const char *name);
 
 bool card_is_called(const struct section *card, const char *name);
 
+/* Whether its memory is not given, or is assumed. */
+bool card_size_is_doubtful(const struct section *card);
+
 /* "A100": its label, or else its name. */
 const char *card_label(const struct section *card);
 

@@ -110,10 +110,11 @@ PartitionName=gpu Nodes=ALL
     def test_a_name_with_two_sizes_counts_as_the_smaller_until_it_is_corrected(self):
         self.assertEqual(self.card(self.submit("--gpu-mem", "40G", *TRAIN)), "a100")
         self.assertIn("'[gpu a100]' and 'memory = 80G' in ~/.config/gsub/vague.ini", self.submitted.stderr)
-        self.refused("--gpu-mem", "60G", *TRAIN)
+        self.assertIn("'memory = 80G'", self.refused("--gpu-mem", "60G", *TRAIN))
         self.assertIn("'memory = 80G'", self.gsub("gpus").stderr)
         self.profile("vague", "[gpu a100]\nmemory = 80G\n")
         self.assertEqual(self.card(self.submit("--gpu-mem", "60G", *TRAIN)), "a100")
+        self.assertNotIn("'memory = 80G'", self.submitted.stderr)
         self.assertNotIn("'memory = 80G'", self.gsub("gpus").stderr)
 
     def test_a_slice_serves_only_a_test_that_it_holds(self):

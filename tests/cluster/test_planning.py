@@ -100,6 +100,10 @@ class Sizing(PlanTest):
         self.assertRegex(self.refusal("stanage", *TRAIN, "--gpus", "7"), r"(?s)--nodes 7.*--gpus 4")
         self.assert_plan("gres=gpu:1", "stanage", *TRAIN, "--gpus", "7", "--nodes", "7")
 
+    def test_one_dear_node_is_pointed_out_and_a_launcher_takes_two_cheap_ones(self):
+        self.assertIn("dearer than A40 on 2 nodes", self.dry_run("delta", *TRAIN, "--gpus", "8", "-A", "p").stderr)
+        self.assert_plan("partition=gpuA40x4 nodes=2", "delta", *TRAIN, "--gpus", "8", "-A", "p", "--launcher", "torchrun")
+
     def test_only_a_bare_exclusive_is_a_whole_node(self):
         self.assert_plan("cpus-per-task= mem=328G", "stanage", *TRAIN, "--exclusive")
         self.assert_plan("cpus-per-task=8 mem=82G", "stanage", *TRAIN, "--exclusive=user")

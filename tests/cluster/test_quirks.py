@@ -243,7 +243,7 @@ class Queues(QuirkTest):
                           f"[queue cheap]\nset = {option}=cheap\npreemptible = yes\ncharge = 0.25\n")
                 self.gives(TRAIN, f"{option}=usual")
                 self.gives(f"{TRAIN} --{option} cheap", f"{option}=cheap")
-                self.refuses(f"{TRAIN} --{option} cheap --no-preempt", "cheap")
+                self.refuses(f"{TRAIN} --{option} cheap --no-preempt", "cheap can be preempted")
 
     def test_a_shared_partition_does_not_opt_in_to_preemption(self):
         self.site(CARD, queue("gpu", "max-time = 2h"),
