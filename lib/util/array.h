@@ -25,7 +25,7 @@
 
 /* Declares `item`, a pointer to each element in turn. The array must not grow meanwhile. */
 #define ARRAY_EACH(item, array)                                                                    \
-    for (__typeof__ (&*(array)->items)(item) = (array)->items;                                     \
+    for (__typeof__(*(array)->items) *(item) = (array)->items;                                     \
          (item) && (item) < (array)->items + (array)->count; (item)++)
 
 /* For ARRAY_PUSH: `items`, or a larger copy, with room for two more than `count`. */
