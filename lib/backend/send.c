@@ -64,12 +64,15 @@ static const char *submit_line(const struct request *request)
 
 /* Returns why sbatch must send it instead, or NULL once `outcome` is final. */
 static const char *send_natively(const struct local_slurm *local, const struct plan *plan,
-                                 struct outcome *outcome)
+                                 struct outcome *outcome, struct diag *stale)
 {
     const struct slurm_api *api = module_load(local, &outcome->error);
 
-    if (!api)
+    if (!api) {
+        if (module_is_built())
+            *stale = outcome->error;
         return outcome->error.text;
+    }
     if (!text_equal(module_conf(), local->conf))
         return text_format("libslurm does not read %s", local->conf);
     const struct job_order order = {
@@ -92,6 +95,7 @@ static const char *send_natively(const struct local_slurm *local, const struct p
 struct sent send_plan(const struct local_slurm *local, const struct plan *plan, send_relay *relay)
 {
     struct sent sent = {.outcome = {OUTCOME_FAILED, .error = local->fault}};
+    struct diag stale = {0};
 
     if (local->fault.text)
         return sent;
@@ -99,7 +103,7 @@ struct sent send_plan(const struct local_slurm *local, const struct plan *plan, 
     if (!reason)
         reason = job_reason(plan);
     if (!reason)
-        reason = send_natively(local, plan, &sent.outcome);
+        reason = send_natively(local, plan, &sent.outcome, &stale);
     if (!reason)
         return sent;
 
@@ -107,6 +111,7 @@ struct sent send_plan(const struct local_slurm *local, const struct plan *plan, 
     sent = (struct sent){.outcome = {.kind = OUTCOME_FAILED}};
     if (local->sbatch) {
         sent.handed_over = reason;
+        sent.stale = stale;
         handover_send(local, plan, relay, &sent);
     } else {
         diag_set(&sent.outcome.error, origin, "%s, and there is no sbatch on PATH", reason);

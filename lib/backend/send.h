@@ -14,6 +14,7 @@ typedef void send_relay(const char *text);
 struct sent {
     struct outcome outcome;
     const char *handed_over; /* why sbatch sent it; NULL if libslurm did */
+    struct diag stale;       /* has text if that reason is one that a new build would end */
     struct diags causes;     /* of a refusal or of doubt, for the caller to fill in */
 
     /* Only from sbatch. */

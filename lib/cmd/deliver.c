@@ -57,6 +57,19 @@ static void say_success(const struct outcome *outcome)
         fprintf(stderr, "gsub: %s\n", quote_terminal(*line));
 }
 
+/* Once, however many jobs this process sends. */
+static void say_stale(struct diag stale)
+{
+    static bool is_said;
+
+    if (!stale.text || is_said)
+        return;
+    is_said = true;
+    stale.severity = SEVERITY_NOTE;
+    stale.text = text_format("submitted through sbatch, since %s", stale.text);
+    ui_say(&stale);
+}
+
 struct diag deliver_error(const struct plan *plan, const struct sent *sent)
 {
     static const char *const hints[] = {
@@ -145,6 +158,8 @@ struct sent deliver_send(struct context *context, const struct plan *plan)
         say_failure(plan, &sent);
     else if (!sent.handed_over && !is_quiet(plan))
         say_success(&sent.outcome);
+    else if (!is_quiet(plan))
+        say_stale(sent.stale);
     ui_say_all(&sent.causes);
     return sent;
 }

@@ -285,8 +285,7 @@ class Deliveries(Making):
         library.unlink()
         sender, errors = self.run_job(self.home / ".local")
         self.assertEqual(sender, "sbatch")
-        draft = self.as_user(self.home / ".local/bin/gsub-sandbox", "sagehen", "gsub", "profile", "init", status="failure")
-        self.assertIn("build and install gsub again", draft.stderr)
+        self.assertIn("build and install gsub again", errors)
 
     def test_the_tarball_with_no_slurm_and_libraries_from_another_prefix(self):
         self.library_under(self.home, "ini.h", "inih")
