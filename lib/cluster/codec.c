@@ -7,21 +7,6 @@
 /* Raise it when the members' order or meaning changes. */
 #define FORMAT 3
 
-/* FNV-1a, a word at a time: it guards against accidents, not against forgery. */
-static uint64_t checksum(const char *bytes, size_t count)
-{
-    uint64_t sum = UINT64_C(0xcbf29ce484222325) ^ count;
-
-    for (size_t at = 0; at < count; at += sizeof(sum)) {
-        uint64_t word = 0;
-
-        memcpy(&word, bytes + at, count - at < sizeof(word) ? count - at : sizeof(word));
-        sum = (sum ^ word) * UINT64_C(0x100000001b3);
-        sum ^= sum >> 32;
-    }
-    return sum;
-}
-
 uint64_t codec_signature(const char *text)
 {
     const size_t sizes = sizeof(struct snapshot) + sizeof(struct node_class) +
@@ -30,7 +15,7 @@ uint64_t codec_signature(const char *text)
     const char *all =
         text_format("%d %zu %s %d %s", FORMAT, sizes, GSUB_VERSION, GSUB_SLURM_SERIES, text);
 
-    return checksum(all, strlen(all));
+    return text_hash(all, strlen(all));
 }
 
 struct codec codec_open(const struct strbuf *bytes)
@@ -44,13 +29,13 @@ struct codec codec_open(const struct strbuf *bytes)
     codec.next = bytes->data;
     codec.end = bytes->data + length;
     memcpy(&sum, codec.end, sizeof(sum));
-    codec.is_broken = sum != checksum(codec.next, length);
+    codec.is_broken = sum != text_hash(codec.next, length);
     return codec;
 }
 
 const struct strbuf *codec_seal(struct codec *codec)
 {
-    const uint64_t sum = checksum(codec->written.data, codec->written.length);
+    const uint64_t sum = text_hash(codec->written.data, codec->written.length);
 
     strbuf_add_bytes(&codec->written, (const char *)&sum, sizeof(sum));
     return &codec->written;

@@ -242,6 +242,7 @@ static const struct {
     [OPT_MAIL_TYPE] = {.words = "ALL BEGIN END FAIL NONE REQUEUE TIME_LIMIT", .separators = ","},
     [OPT_OPEN_MODE] = {.words = "append truncate"},
     [OPT_CHDIR] = {.shell_part = SHELL_FOLDERS},
+    [OPT_EACH] = {.shell_part = SHELL_FILES},
     [OPT_BBF] = {.shell_part = SHELL_FILES},
     [OPT_CONTAINER] = {.shell_part = SHELL_FILES},
     [OPT_EPILOG] = {.shell_part = SHELL_FILES},

@@ -12,6 +12,7 @@
 #include "site/detect.h"
 #include "site/draft.h"
 #include "site/profile.h"
+#include "sweep/runner.h"
 #include "util/mem.h"
 
 static bool add_error(struct context *context, struct diag error)
@@ -76,11 +77,19 @@ void context_look(struct context *context, enum freshness freshness)
     if (context->online && !why.text)
         snapshot = live_snapshot(&context->local, freshness, &why);
     context->has_looked = true;
+    context->has_load |= freshness == LIVE_WITH_LOAD;
     context->unread = why;
     if (snapshot) {
         context->snapshot = snapshot;
         context->planned_site = context->site;
     }
+}
+
+bool context_is_unchanged(const struct context *context, const struct context *before)
+{
+    return context->snapshot == before->snapshot && context->unread.text == before->unread.text &&
+           profile_needs_draft(&context->planned_site) ==
+               profile_needs_draft(&before->planned_site);
 }
 
 /* Only a plan that chooses hardware needs the draft, so a plain submission never pays for it. */
@@ -155,7 +164,8 @@ static bool may_refuse_foreign(const struct context *context, const struct plan 
            (!may_be_rewritten || (plan->has_intent && context->snapshot));
 }
 
-static bool plan_once(struct context *context, const struct request *request, struct plan *plan)
+static bool plan_once(struct context *context, const struct request *request,
+                      const struct sweep *sweep, struct plan *plan)
 {
     struct diag foreign;
     struct diag error;
@@ -166,13 +176,16 @@ static bool plan_once(struct context *context, const struct request *request, st
     if (!plan_make(request, &context->planned_site, context->snapshot, plan, &error)) {
         if (plan->lacks_hardware && !context->snapshot)
             error = explain_blindness(context, error);
-        else if (elsewhere_recognise(context, context->snapshot, request, &request->written, &foreign))
+        else if (elsewhere_recognise(context, context->snapshot, request, &request->written,
+                                     &foreign))
             strv_add(&error.details, text_format("%s; %s", foreign.text, foreign.hint));
         return add_error(context, error);
     }
     if (may_refuse_foreign(context, plan) &&
         elsewhere_recognise(context, context->snapshot, request, &plan->options, &foreign))
         return add_error(context, foreign);
+    if (!runner_plan(plan, sweep, context->snapshot, &error))
+        return add_error(context, error);
     if (context->snapshot)
         run_preflight(context, plan);
     return !context->errors.count;
@@ -180,23 +193,27 @@ static bool plan_once(struct context *context, const struct request *request, st
 
 bool context_plan_quietly(struct context *context, const struct request *request, struct plan *plan)
 {
+    const struct sweep *sweep = NULL;
     struct diags notes = {0};
+    struct diag error;
 
     *plan = (struct plan){request, .site = &context->planned_site};
     context->errors = (struct diags){0};
     if (!check_unknown_options(context, request, &notes))
         return false;
-    if (plan_needs_load(request))
+    if (!sweep_read(request, &sweep, &error))
+        return add_error(context, error);
+    if (plan_needs_load(request) && !(context->keeps_load && context->has_load))
         context_look(context, LIVE_WITH_LOAD);
     else if (!context->has_looked)
         context_look(context, LIVE_RECENT);
 
-    bool planned = plan_once(context, request, plan);
+    bool planned = plan_once(context, request, sweep, plan);
     if (!planned && context->snapshot && !context->snapshot->is_fresh) {
         context->snapshot = NULL;
         context->planned_site = context->site;
         context_look(context, LIVE_FRESH);
-        planned = plan_once(context, request, plan);
+        planned = plan_once(context, request, sweep, plan);
     }
     if (planned)
         lint_submission(plan, context->snapshot, &notes);

@@ -18,10 +18,12 @@ struct context {
     struct site site;
     bool site_is_named; /* by --site or GSUB_SITE, rather than detected */
     bool online;
+    bool keeps_load;     /* one reading of the load serves all later plans */
     struct diags errors; /* those that the last call showed */
 
     /* Read when a plan first needs it. */
     bool has_looked;
+    bool has_load;
     struct diag unread;              /* why there is no snapshot, if that is known */
     struct site planned_site;        /* `site`, or the live cluster's draft under it */
     const struct snapshot *snapshot; /* NULL offline, and where the cluster cannot be read */
@@ -34,6 +36,10 @@ bool context_open(struct context *context, const struct settings *options, enum 
 
 /* Reads the cluster if the context is online. Shows nothing. */
 void context_look(struct context *context, enum freshness freshness);
+
+/* Whether it holds nothing but errors that its earlier copy `before` does not, so that the memory
+ * allocated since then may be released. */
+bool context_is_unchanged(const struct context *context, const struct context *before);
 
 /* context_plan() for a caller that shows `errors` itself. */
 bool context_plan_quietly(struct context *context, const struct request *request,

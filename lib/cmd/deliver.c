@@ -13,6 +13,7 @@
 #include "cmd/ui.h"
 #include "history/history.h"
 #include "report/json.h"
+#include "sweep/files.h"
 #include "util/quote.h"
 
 /* As sbatch: after 1 s, 2 s and so on, for two minutes in all. */
@@ -104,15 +105,19 @@ static void say_failure(const struct plan *plan, const struct sent *sent)
         ui_say(&(struct diag){SEVERITY_WARNING, .text = error.hint});
 }
 
-static struct sent send_patiently(const struct local_slurm *local, const struct plan *plan)
+static struct sent send_patiently(const struct local_slurm *local, const struct plan *plan,
+                                  unsigned most_retries)
 {
     const bool is_trial = settings_have(&plan->options, OPT_TEST_ONLY);
+    struct sent unsent = {.outcome.kind = OUTCOME_FAILED};
 
+    if (!is_trial && !local->fault.text && !files_store(plan, &unsent.outcome.error))
+        return unsent;
     for (unsigned retries = 0;; sleep(++retries)) {
         interrupt_says(is_trial ? NULL : MAY_EXIST);
         const struct sent sent = send_plan(local, plan, is_quiet(plan) ? relay_quietly : relay);
 
-        if (sent.outcome.kind != OUTCOME_BUSY || is_trial || retries == MOST_RETRIES)
+        if (sent.outcome.kind != OUTCOME_BUSY || is_trial || retries == most_retries)
             return sent;
         interrupt_says("the job was not submitted");
         if (!retries)
@@ -134,10 +139,14 @@ static void remember(const struct context *context, const struct plan *plan,
     struct record record = record_of(plan, outcome->job_id);
 
     record.remote = outcome->cluster;
+    if (plan->runner && plan->runner->sweep)
+        record_attach(&record, SWEEP_ATTACHMENT, plan->runner->sweep->text,
+                      strlen(plan->runner->sweep->text));
     history_save(context->local.cluster, &record);
 }
 
-struct sent deliver_send(struct context *context, const struct plan *plan)
+static struct sent send_and_say(struct context *context, const struct plan *plan,
+                                unsigned most_retries)
 {
     if (!settings_have(&plan->options, OPT_TEST_ONLY) && !context->local.fault.text) {
         const struct diags notes = logs_prepare(plan);
@@ -147,7 +156,7 @@ struct sent deliver_send(struct context *context, const struct plan *plan)
                 ui_say(note);
         }
     }
-    struct sent sent = send_patiently(&context->local, plan);
+    struct sent sent = send_patiently(&context->local, runner_view(plan), most_retries);
     review_sent(context, plan, &sent);
     const uint32_t id = sent.outcome.job_id;
     interrupt_says(id ? text_format("job %" PRIu32 " goes on; scancel %" PRIu32 " ends it", id, id)
@@ -162,6 +171,16 @@ struct sent deliver_send(struct context *context, const struct plan *plan)
         say_stale(sent.stale);
     ui_say_all(&sent.causes);
     return sent;
+}
+
+struct sent deliver_send(struct context *context, const struct plan *plan)
+{
+    return send_and_say(context, plan, MOST_RETRIES);
+}
+
+struct sent deliver_once(struct context *context, const struct plan *plan)
+{
+    return send_and_say(context, plan, 0);
 }
 
 static const char *result_text(const struct plan *plan, const struct sent *sent)

@@ -12,6 +12,9 @@ int deliver(struct context *context, const struct plan *plan);
  * is full, and says on standard error what went wrong. Writes nothing to standard output. */
 struct sent deliver_send(struct context *context, const struct plan *plan);
 
+/* The same, but a full queue is a failure. */
+struct sent deliver_once(struct context *context, const struct plan *plan);
+
 /* Why a job that is neither accepted nor tested failed. */
 struct diag deliver_error(const struct plan *plan, const struct sent *sent);
 

@@ -59,8 +59,10 @@ static const char *overview(void)
 static const char *all_options(void)
 {
     return text_format("Intent, on the command line or in a #GSUB line:\n%s\n"
+                       "Sweeps and checkpoints, likewise:\n%s\n"
                        "Options, besides all of sbatch's:\n%s",
-                       list_options(&verb_none, 0, OPTION_GENERAL),
+                       list_options(&verb_none, 0, OPTION_GENERAL | OPTION_RUNNER),
+                       list_options(&verb_none, OPTION_RUNNER, 0),
                        list_options(&verb_none, OPTION_GENERAL, 0));
 }
 

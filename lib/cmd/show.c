@@ -4,24 +4,33 @@
 
 #include "cmd/ui.h"
 #include "report/diff.h"
+#include "report/items.h"
 #include "report/json.h"
 #include "report/print.h"
+
+enum {
+    MOST_ITEMS_SHOWN = 12
+};
 
 bool show_is_all(const struct settings *options)
 {
     return settings_have(options, OPT_DRY_RUN) || settings_have(options, OPT_PRINT);
 }
 
-static const char *describe(const struct plan *plan, bool in_full, FILE *stream)
+const char *show_text(const struct plan *plan, bool in_full, FILE *stream)
 {
     const bool colour = ui_colour(stream);
     const bool explains = settings_have(&plan->request->written, OPT_EXPLAIN);
+    const bool lists_items = (in_full || explains) && plan->runner && plan->runner->sweep;
 
-    return text_format("%s%s", explains ? report_candidates(plan, colour) : "",
-                       report_diff(plan, in_full || explains, colour));
+    return text_format("%s%s%s", explains ? report_candidates(plan, colour) : "",
+                       report_diff(plan, in_full || explains, colour),
+                       lists_items ? report_items(plan->runner, NULL,
+                                                  explains ? SIZE_MAX : MOST_ITEMS_SHOWN, colour)
+                                   : "");
 }
 
-static void show_notes(const struct plan *plan, bool is_quiet)
+void show_notes(const struct plan *plan, bool is_quiet)
 {
     ARRAY_EACH(note, &plan->notes) {
         if (!is_quiet || note->severity >= SEVERITY_WARNING)
@@ -29,11 +38,21 @@ static void show_notes(const struct plan *plan, bool is_quiet)
     }
 }
 
+bool show_can_print(const struct plan *plan, struct diag *error)
+{
+    return !plan->runner || !plan->runner->store ||
+           FAIL_HINT(error, NOWHERE,
+                     "submit it with gsub, which stores them beside the job, or split it",
+                     "the sweep's items are too many for one printed script");
+}
+
 static int print_as_asked(const struct plan *plan, const char *form)
 {
     const char *text = NULL;
     struct diag error;
 
+    if (!show_can_print(plan, &error))
+        return ui_fail(&error);
     if (text_equal(form, "command"))
         return ui_output(print_command(plan));
     if (plan->request->dialect == DIALECT_SRUN)
@@ -43,11 +62,11 @@ static int print_as_asked(const struct plan *plan, const char *form)
     return ui_fail(&error);
 }
 
-static int confirm(bool *agreed)
+int show_confirm(const char *question, bool *agreed)
 {
     struct diag error;
 
-    if (!ui_confirm("Submit this job?", agreed, &error))
+    if (!ui_confirm(question, agreed, &error))
         return ui_fail(&error);
     if (!*agreed)
         fputs("gsub: nothing was submitted\n", stderr);
@@ -63,20 +82,21 @@ static int show_made(const struct plan *plan, bool *proceeds)
 
     *proceeds = !show_is_all(options);
     if (!form && !*proceeds) {
-        const int status = ui_output(
-            settings_have(options, OPT_JSON) ? report_json(plan, 0) : describe(plan, true, stdout));
+        const int status =
+            ui_output(settings_have(options, OPT_JSON) ? report_json(plan, 0)
+                                                       : show_text(plan, true, stdout));
         show_notes(plan, is_quiet);
         return status;
     }
     if (!is_quiet)
-        fputs(describe(plan, asks, stderr), stderr);
+        fputs(show_text(plan, asks, stderr), stderr);
     show_notes(plan, is_quiet);
     if (form)
-        return print_as_asked(plan, form);
-    return asks ? confirm(proceeds) : EXIT_SUCCESS;
+        return print_as_asked(runner_view(plan), form);
+    return asks ? show_confirm("Submit this job?", proceeds) : EXIT_SUCCESS;
 }
 
-static bool check_views(const struct settings *options, struct diag *error)
+bool show_check_options(const struct settings *options, struct diag *error)
 {
     if (settings_have(options, OPT_MARKDOWN))
         return FAIL(error, NOWHERE, "--markdown is an option of gsub check");
@@ -93,7 +113,7 @@ bool show_plan(struct context *context, const struct request *request, struct pl
     struct diag error;
 
     *status = EXIT_FAILURE;
-    if (!check_views(options, &error)) {
+    if (!show_check_options(options, &error)) {
         ui_say(&error);
         return false;
     }

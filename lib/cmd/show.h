@@ -2,6 +2,8 @@
 #ifndef GSUB_CMD_SHOW_H
 #define GSUB_CMD_SHOW_H
 
+#include <stdio.h>
+
 #include "cmd/context.h"
 
 /* Whether the options ask for the plan alone, and no job. */
@@ -11,5 +13,18 @@ bool show_is_all(const struct settings *options);
  * command is over, and `*status` is its exit status. */
 bool show_plan(struct context *context, const struct request *request, struct plan *plan,
                int *status);
+
+/* Its steps, for a command that shows many plans. */
+
+bool show_check_options(const struct settings *options, struct diag *error);
+bool show_can_print(const struct plan *plan, struct diag *error);
+
+/* The diff and what --explain adds, coloured for `stream`. */
+const char *show_text(const struct plan *plan, bool in_full, FILE *stream);
+
+void show_notes(const struct plan *plan, bool is_quiet);
+
+/* Returns the exit status for a refusal. */
+int show_confirm(const char *question, bool *agreed);
 
 #endif

@@ -23,7 +23,8 @@ struct plan {
     bool chose_card;              /* false where the GPU request stays as written */
     bool lacks_hardware;          /* it failed because the site lists no cards at all */
     const char *prologue; /* a line that gsub has put before the script's first command, or NULL */
-    unsigned prologue_line; /* the line that it follows */
+    unsigned prologue_line;      /* the line that it follows */
+    const struct runner *runner; /* of a sweep or --checkpoint (sweep/runner.h), or NULL */
     struct shape shape;
     struct diags notes;
 };

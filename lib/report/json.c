@@ -2,6 +2,7 @@
 
 #include "report/changes.h"
 #include "report/diff.h"
+#include "report/items.h"
 #include "util/quote.h"
 #include "util/strbuf.h"
 
@@ -125,6 +126,8 @@ const char *report_json(const struct plan *plan, uint32_t job_id)
     json_t *document = report_json_plan(plan);
 
     json_object_set_new(document, "job_id", report_json_amount(job_id));
+    if (plan->runner && plan->runner->sweep)
+        json_object_set_new(document, "items", report_items_json(plan->runner, NULL));
     return report_json_text(document);
 }
 

@@ -117,7 +117,8 @@ static const char *header_eraser(const struct plan *plan)
     for (const char *line; (line = text_next_line(&cursor)) && !directive_ends_header(line);)
         last++;
     return text_format("%s2,%us/^#S/##S/%s", script->repaired ? "1s/^[^#]*//;s/\\r$//;" : "", last,
-                       plan->prologue ? text_format(";%ua %s", plan->prologue_line, plan->prologue) : "");
+                       plan->prologue ? text_format(";%ua %s", plan->prologue_line, plan->prologue)
+                                      : "");
 }
 
 const char *print_command(const struct plan *plan)
@@ -125,7 +126,8 @@ const char *print_command(const struct plan *plan)
     const struct request *request = plan->request;
     const struct script *script = &request->script;
     const bool has_header = script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN;
-    bool needs_filter = script->repaired || (plan->prologue && has_header);
+    const bool is_inline = plan->runner && script->text;
+    bool needs_filter = is_inline || script->repaired || (plan->prologue && has_header);
     struct strv unset = {0};
     struct strv words = {0};
 
@@ -141,7 +143,9 @@ const char *print_command(const struct plan *plan)
         strv_add(&words, setting_word(setting));
     if (lacks_own_name(plan) && (script->kind == SCRIPT_COMMAND || needs_filter))
         strv_add(&words, text_format("--job-name=%s", script->name));
-    if (script->kind == SCRIPT_COMMAND)
+    if (is_inline && !has_header)
+        strv_add(&words, "--ignore-pbs");
+    else if (script->kind == SCRIPT_COMMAND)
         strv_add(&words, text_format("--wrap=%s", text_trim(strchr(script->text, '\n'))));
     if (request->dialect == DIALECT_SRUN)
         strv_add_all(&words, &request->operands);
@@ -149,7 +153,7 @@ const char *print_command(const struct plan *plan)
     struct strv filter = text_split(needs_filter ? "sed" : NULL, "");
     if (needs_filter)
         strv_add(&filter, header_eraser(plan));
-    if (script->kind == SCRIPT_FILE) {
+    if (script->kind == SCRIPT_FILE && !is_inline) {
         const char *path = script->label[0] == '-' || needs_filter ? script->path : script->label;
 
         strv_add(needs_filter ? &filter : &words, path);
@@ -157,6 +161,10 @@ const char *print_command(const struct plan *plan)
             strv_add(&words, "/dev/stdin");
         strv_add_all(&words, &script->arguments);
     }
-    return text_format("%s%s%s%s%s\n", quote_command(&filter), needs_filter ? " | " : "",
-                       unset.count ? "env " : "", strv_join(&unset, ""), quote_command(&words));
+    const char *call = text_format("%s%s%s%s", needs_filter ? " | " : "", unset.count ? "env " : "",
+                                   strv_join(&unset, ""), quote_command(&words));
+    if (is_inline)
+        return text_format("%s %s", quote_command(&filter),
+                           quote_here_document(script->text, call));
+    return text_format("%s%s\n", quote_command(&filter), call);
 }

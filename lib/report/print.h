@@ -8,7 +8,8 @@
 bool print_script(const struct plan *plan, const char **text, struct diag *error);
 
 /* One line for a POSIX shell. sbatch reads the script's directives again, so where one must not
- * come back the line feeds it the script without them. */
+ * come back the line feeds it the script without them. gsub's own runner follows the line, as a
+ * here-document. */
 const char *print_command(const struct plan *plan);
 
 #endif

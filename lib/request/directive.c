@@ -125,7 +125,7 @@ static bool check_placement(const struct setting *setting, struct diag *error)
     if (flags & OPTION_GENERAL)
         return FAIL(error, setting->origin, "--%s belongs on the command line, not in a script",
                     setting->name);
-    if ((flags & OPTION_INTENT) && setting->origin.layer == LAYER_SBATCH)
+    if ((flags & OPTION_OWN) && setting->origin.layer == LAYER_SBATCH)
         return FAIL_HINT(error, setting->origin,
                          text_format("write #GSUB %s", setting_typed(setting)),
                          "--%s is gsub's option, and sbatch would refuse it", setting->name);

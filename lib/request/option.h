@@ -24,10 +24,12 @@ enum option_flag {
     OPTION_BOTH = OPTION_SBATCH | OPTION_SRUN,
     OPTION_INTENT = 1 << 2,
     OPTION_GENERAL = 1 << 3,
-    OPTION_OWN = OPTION_INTENT | OPTION_GENERAL, /* never passed to Slurm, never abbreviated */
-    OPTION_ADDS_UP = 1 << 4,                     /* a repeat adds to it instead of replacing it */
-    OPTION_COMMON = 1 << 8,                      /* it is on the one screen of gsub --help */
-    OPTION_OF_VERB = 1 << 9,                     /* only for the verbs whose rows name it */
+    OPTION_RUNNER = 1 << 4, /* how a batch job runs: not intent, but a script may hold it */
+    /* Never passed to Slurm, never abbreviated. */
+    OPTION_OWN = OPTION_INTENT | OPTION_GENERAL | OPTION_RUNNER,
+    OPTION_ADDS_UP = 1 << 5, /* a repeat adds to it instead of replacing it */
+    OPTION_COMMON = 1 << 8,  /* it is on the one screen of gsub --help */
+    OPTION_OF_VERB = 1 << 9, /* only for the verbs whose rows name it */
 };
 
 /* Whose options a command takes besides gsub's own. */

@@ -15,6 +15,13 @@ enum option_id {
     OPT_SOONEST,
     OPT_LAUNCHER,
     OPT_FROM,
+    /* Sweeps and checkpoints */
+    OPT_EACH,
+    OPT_SWEEP,
+    OPT_AT_ONCE,
+    OPT_PACK,
+    OPT_CHECKPOINT,
+    OPT_MAX_REQUEUES,
     /* gsub's general options */
     OPT_SITE,
     OPT_DRY_RUN,

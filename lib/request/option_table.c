@@ -28,6 +28,22 @@ const struct option option_table[OPT_COUNT] = {
     [OPT_FROM] = {"from", VALUE_TEXT, .flags = OPTION_INTENT, .argument = "SITE",
                   .help = "the script was written for that site"},
 
+    /* Sweeps and checkpoints */
+    [OPT_EACH] = {"each", VALUE_TEXT, .flags = OPTION_RUNNER, .argument = "FILE",
+                  .help = "run once for each line, with its words as arguments"},
+    [OPT_SWEEP] = {"sweep", VALUE_TEXT, .flags = OPTION_RUNNER | OPTION_ADDS_UP,
+                   .argument = "NAME=VALUES",
+                   .help = "run once for each of a,b,c or 1..5, as {NAME}; repeat for a grid"},
+    [OPT_AT_ONCE] = {"at-once", VALUE_COUNT, .flags = OPTION_RUNNER, .argument = "N",
+                     .help = "run at most N tasks at a time"},
+    [OPT_PACK] = {"pack", VALUE_COUNT, .flags = OPTION_RUNNER, .argument = "N",
+                  .help = "run N items in turn in each task"},
+    [OPT_CHECKPOINT] = {"checkpoint", VALUE_TEXT, .flags = OPTION_RUNNER,
+                        .argument = "SIGNAL[@TIME]",
+                        .help = "signal the program before the limit, and requeue the job"},
+    [OPT_MAX_REQUEUES] = {"max-requeues", VALUE_TEXT, .flags = OPTION_RUNNER, .argument = "N",
+                          .help = "how often --checkpoint may requeue; 5 by default"},
+
     /* gsub's general options */
     [OPT_SITE] = {"site", VALUE_TEXT, .flags = OPTION_GENERAL | OPTION_COMMON, .argument = "NAME",
                   .help = "use this profile instead of the detected one"},

@@ -13,6 +13,7 @@ struct request {
     bool heterogeneous;
     unsigned last_component; /* the number of colons among the options */
     struct script script;
+    const struct sweep *sweep; /* items that stand for --each and --sweep, or NULL to read those */
 };
 
 /* Reads the words after the program's name and verb, and the variables that sbatch reads. */

@@ -1,6 +1,7 @@
 #include "util/quote.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "util/strbuf.h"
@@ -63,6 +64,21 @@ const char *quote_directive(const char *word)
         return word;
     return text_format("%.*s\"%s\"", (int)bare, word,
                        text_replace(text_replace(word + bare, "\\", "\\\\"), "\"", "\\\""));
+}
+
+const char *quote_unused(const char *stem, const char *text)
+{
+    if (!strstr(text, stem))
+        return stem;
+    return quote_unused(text_format("%s_%" PRIx64 "_", stem, text_hash(text, strlen(text))), text);
+}
+
+const char *quote_here_document(const char *text, const char *rest)
+{
+    const char *end = quote_unused("GSUB_END", text);
+
+    return text_format("<<'%s'%s\n%s%s%s\n", end, rest, text, text_before(text, "\n") ? "" : "\n",
+                       end);
 }
 
 /* The length of the printable character at `at`, or 0. */

@@ -13,6 +13,12 @@ const char *quote_command(const struct strv *words);
 /* One word of an #SBATCH or #GSUB line. NULL if it holds a line break, which none can. */
 const char *quote_directive(const char *word);
 
+/* `stem`, or a longer word that begins with it and ends in no digit, which is nowhere in `text`. */
+const char *quote_unused(const char *stem, const char *text);
+
+/* A redirection that gives a command `text`, then `rest` of that line, then the document. */
+const char *quote_here_document(const char *text, const char *rest);
+
 /* Control characters and invalid UTF-8 become \xNN, so that they cannot drive a terminal. */
 const char *quote_terminal(const char *text);
 

@@ -168,3 +168,17 @@ const char *strv_prose(const struct strv *list, const char *conjunction)
 {
     return join(list, ", ", text_format(" %s ", conjunction));
 }
+
+uint64_t text_hash(const char *bytes, size_t count)
+{
+    uint64_t sum = UINT64_C(0xcbf29ce484222325) ^ count;
+
+    for (size_t at = 0; at < count; at += sizeof(sum)) {
+        uint64_t word = 0;
+
+        memcpy(&word, bytes + at, count - at < sizeof(word) ? count - at : sizeof(word));
+        sum = (sum ^ word) * UINT64_C(0x100000001b3);
+        sum ^= sum >> 32;
+    }
+    return sum;
+}

@@ -3,6 +3,7 @@
 #define GSUB_UTIL_TEXT_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "util/array.h"
 
@@ -37,6 +38,9 @@ struct strv text_split(const char *text, const char *separators);
 
 /* The line at `*cursor`, without its LF, and moves on. NULL at the end of the text. */
 const char *text_next_line(const char **cursor);
+
+/* FNV-1a, a word at a time: it guards against accidents, not against forgery. */
+uint64_t text_hash(const char *bytes, size_t count);
 
 bool strv_has(const struct strv *list, const char *text);
 void strv_add(struct strv *list, const char *text);

@@ -10,7 +10,7 @@ from terminal import Terminal
 
 TRAIN = "#!/bin/bash\n#SBATCH --job-name=train\n#SBATCH --gpus-per-node=1\necho trained\n"
 # The files that gsub(1) and the help speak of, and the different ones of a section.
-FILES = {"train.sh": TRAIN, "train.py": "print('trained')\n"}
+FILES = {"train.sh": TRAIN, "train.py": "print('trained')\n", "runs.txt": "--lr 0.1\n", "jobs/a.sh": TRAIN}
 SECTION_FILES = {"CHECK": {"train.sh": TRAIN.replace("--gpus-per-node=1", "--mem=32")}}
 EXAMPLE_JOB = "4711"
 

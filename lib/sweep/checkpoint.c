@@ -1,0 +1,110 @@
+#include "sweep/checkpoint.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <strings.h>
+
+#include "plan/edit.h"
+#include "util/units.h"
+
+enum {
+    DEFAULT_LEAD = 120,
+    LONGEST_LEAD = UINT16_MAX, /* Slurm's */
+    DEFAULT_REQUEUES = 5,
+};
+
+static const char *signal_name(const char *word)
+{
+    static const struct {
+        const char *name;
+        int number;
+    } signals[] = {
+        {"USR1", SIGUSR1}, {"USR2", SIGUSR2}, {"TERM", SIGTERM}, {"INT", SIGINT}, {"HUP", SIGHUP},
+    };
+
+    if (strncasecmp(word, "SIG", strlen("SIG")) == 0)
+        word += strlen("SIG");
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        if (strcasecmp(word, signals[i].name) == 0 ||
+            text_equal(word, text_format("%d", signals[i].number)))
+            return signals[i].name;
+    }
+    return NULL;
+}
+
+/* Seconds as for --signal, or a time with its unit. */
+static bool read_lead(const char *text, uint64_t *seconds)
+{
+    const char *bare = text_before(text, "s");
+
+    if (units_parse_count(bare ? bare : text, seconds))
+        return true;
+    if (!units_parse_duration(text, seconds))
+        return false;
+    *seconds *= 60;
+    return true;
+}
+
+static bool read_signal(const struct setting *asked, struct runner *runner, struct diag *error)
+{
+    const char *at = strchrnul(asked->value, '@');
+
+    runner->signal = signal_name(text_copy(asked->value, (size_t)(at - asked->value)));
+    runner->lead = DEFAULT_LEAD;
+    if (!runner->signal)
+        return setting_refuse(asked, "USR1, USR2, TERM, INT or HUP", error);
+    if (*at && (!read_lead(at + 1, &runner->lead) || !runner->lead || runner->lead > LONGEST_LEAD))
+        return setting_refuse(asked, "a time of up to 18 h after the @, such as 300 or 5m", error);
+    return true;
+}
+
+/* What the user wrote against it gives way only from a lower layer. */
+static bool impose(struct layered *job, const struct setting *asked, enum option_id id,
+                   const char *value, const char *reason, struct diag *error)
+{
+    const struct setting *rival = edit_rival(job, id);
+
+    if (rival && (rival->id != id || !text_equal(rival->value, value))) {
+        if (rival->origin.layer == LAYER_PROFILE)
+            return FAIL(error, asked->origin, "--checkpoint cannot work with the site's %s",
+                        setting_word(rival));
+        if (rival->origin.layer >= asked->origin.layer)
+            return FAIL_HINT(error, rival->origin, "keep one of them",
+                             "%s and %s cannot be used together", setting_typed(rival),
+                             setting_typed(asked));
+        edit_drop(job, rival->id, "replaced by --checkpoint");
+    }
+    edit_put_text(job, id, value, reason);
+    return true;
+}
+
+bool checkpoint_plan(const struct settings *written, struct runner *runner, struct layered *job,
+                     struct diag *error)
+{
+    const struct setting *asked = settings_find(written, OPT_CHECKPOINT);
+    const struct setting *most = settings_find(written, OPT_MAX_REQUEUES);
+    const uint64_t minutes = settings_number(&job->options, OPT_TIME, MINUTES_UNLIMITED);
+
+    if (!asked)
+        return !most || FAIL(error, most->origin, "--max-requeues needs --checkpoint");
+    if (!read_signal(asked, runner, error))
+        return false;
+    runner->requeues = DEFAULT_REQUEUES;
+    if (most && !units_parse_count(most->value, &runner->requeues))
+        return setting_refuse(most, "a whole number", error);
+    if (runner->lead >= minutes * 60)
+        return FAIL_HINT(error, asked->origin,
+                         text_format("give it more time, or warn later: --checkpoint %s@%" PRIu64,
+                                     runner->signal, minutes * 60 / 4),
+                         "a job of %s would get its signal, %" PRIu64 " s before the end, at once",
+                         units_duration(minutes), runner->lead);
+    return impose(job, asked, OPT_SIGNAL,
+                  text_format("B:%s@%" PRIu64, runner->signal, runner->lead),
+                  "--checkpoint; gsub passes it on to the program", error) &&
+           impose(job, asked, OPT_OPEN_MODE, "append", "one log for all the runs", error) &&
+           (!runner->requeues || impose(job, asked, OPT_REQUEUE, NULL,
+                                        text_format("up to %s, unless it ends with status 0",
+                                                    units_plural(runner->requeues, "time")),
+                                        error));
+}

@@ -1,0 +1,133 @@
+#include "sweep/files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/file.h"
+#include "util/mem.h"
+#include "util/places.h"
+#include "util/units.h"
+#include "util/writable.h"
+
+enum {
+    CLOCK_SKEW = 600, /* seconds, between this host and a file server */
+    LARGEST_RECORD = 256 * 1024 * 1024,
+};
+
+/* As in items.sh. */
+static struct strv folders_of(const char *work)
+{
+    struct strv folders = {0};
+
+    if (work)
+        strv_add(&folders, path_join(work, ".gsub-sweeps"));
+    if (places_state())
+        strv_add(&folders, path_join(places_state(), "sweeps"));
+    return folders;
+}
+
+/* A running sweep may have the same items, so the file is replaced in one step. */
+static bool store_in(const char *folder, const struct runner *runner)
+{
+    char *draft = writable(path_join(folder, "draft.XXXXXX"));
+    const int fd = file_make_folders(folder, ACCESSPERMS) ? mkstemp(draft) : -1;
+
+    if (fd < 0)
+        return false;
+    const bool written = file_write_fd(fd, runner->stored, strlen(runner->stored));
+    if (close(fd) == 0 && written && rename(draft, path_join(folder, runner->store)) == 0)
+        return true;
+    const int cause = errno;
+    unlink(draft);
+    errno = cause;
+    return false;
+}
+
+bool files_store(const struct plan *plan, struct diag *error)
+{
+    if (!plan->runner || !plan->runner->store)
+        return true;
+    const struct strv folders =
+        folders_of(script_folder(settings_value(&plan->options, OPT_CHDIR)));
+    struct strv causes = {0};
+
+    ARRAY_EACH(folder, &folders) {
+        if (store_in(*folder, plan->runner))
+            return true;
+        strv_add(&causes, text_format("%s: %s", *folder, strerror(errno)));
+    }
+    diag_set(error, NOWHERE, "the items are too many for a job script, and cannot be stored");
+    error->details = causes;
+    error->hint = "submit from a folder that you can write to, or split the sweep";
+    return false;
+}
+
+static int compare_number(const void *key, const void *element)
+{
+    const uint64_t number = *(const uint64_t *)key;
+    const struct item *item = element;
+
+    return (number > item->number) - (number < item->number);
+}
+
+/* "NUMBER STATUS". The last line about an item counts. */
+static void read_line(const char *line, uint64_t task, const struct sweep *sweep,
+                      struct results *results)
+{
+    char *word = NULL;
+    const uint64_t number = strtoull(line, &word, 10);
+    const struct item *item =
+        bsearch(&number, sweep->items, sweep->count, sizeof(*item), compare_number);
+    uint64_t status = 0;
+
+    if (!item || *word++ != ' ')
+        return;
+    const ptrdiff_t place = item - sweep->items;
+    if (units_parse_count(word, &status))
+        results->statuses[place] = (int)status;
+    else
+        results->statuses[place] = text_equal(word, "stopped") ? ITEM_STOPPED : ITEM_STARTED;
+    results->tasks[place] = task;
+    results->is_empty = false;
+}
+
+static void read_folder(const char *folder, uint64_t since, const struct sweep *sweep,
+                        struct results *results)
+{
+    const struct strv names = file_list(folder, "");
+
+    ARRAY_EACH(name, &names) {
+        const struct mem_block *mark = mem_mark();
+        const char *path = path_join(folder, *name);
+        struct strbuf content = {0};
+        struct stat status;
+        uint64_t task = 0;
+
+        if (units_parse_count(*name, &task) && stat(path, &status) == 0 &&
+            S_ISREG(status.st_mode) && (uint64_t)status.st_mtime + CLOCK_SKEW >= since)
+            file_read(path, LARGEST_RECORD, &content);
+        const char *text = strbuf_text(&content);
+        for (const char *line; (line = text_next_line(&text));)
+            read_line(line, task, sweep, results);
+        mem_release(mark);
+    }
+}
+
+struct results files_results(const struct sweep *sweep, const char *work, uint64_t job_id,
+                             uint64_t since)
+{
+    const struct strv folders = folders_of(work);
+    struct results results = {mem_alloc(sweep->count, sizeof(*results.statuses)),
+                              mem_alloc(sweep->count, sizeof(*results.tasks)), .is_empty = true};
+
+    for (size_t i = 0; i < sweep->count; i++)
+        results.statuses[i] = ITEM_NOT_RUN;
+    ARRAY_EACH(folder, &folders)
+        read_folder(text_format("%s/%" PRIu64, *folder, job_id), since, sweep, &results);
+    return results;
+}

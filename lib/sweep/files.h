@@ -1,0 +1,29 @@
+/* What a sweep keeps on disk: how each item ended, and items that are too many for a job script.
+ * Both go to .gsub-sweeps in the job's working directory, or failing that to the user's state. */
+#ifndef GSUB_SWEEP_FILES_H
+#define GSUB_SWEEP_FILES_H
+
+#include "sweep/runner.h"
+
+/* How an item ended: its exit status, or one of these. */
+enum {
+    ITEM_NOT_RUN = -1,
+    ITEM_STARTED = -2, /* it is running, or was killed */
+    ITEM_STOPPED = -3, /* the job was ended under it */
+};
+
+struct results {
+    int *statuses;   /* one for each item */
+    uint64_t *tasks; /* the index that it ran under, or 0 */
+    bool is_empty;   /* no task has left a record */
+};
+
+/* Writes the plan's store, if it has one. The job must not be sent if this fails. */
+bool files_store(const struct plan *plan, struct diag *error);
+
+/* `work` is the job's working directory. Records from before `since`, in seconds since the epoch,
+ * are of an earlier job with the same id. */
+struct results files_results(const struct sweep *sweep, const char *work, uint64_t job_id,
+                             uint64_t since);
+
+#endif
