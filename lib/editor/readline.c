@@ -32,7 +32,7 @@ static char *read_line(const char *prompt, const char *const *words)
     rl_change_environment = 0;
     rl_completion_entry_function = words ? next_match : NULL;
     rl_completer_word_break_characters = words ? word_breaks : file_breaks;
-    rl_completer_quote_characters = "'\"";
+    rl_completer_quote_characters = "\"'";
     rl_filename_quote_characters = " \t\\\"'$`|&;<>()*?[{#";
     rl_completion_append_character = ' ';
 

@@ -192,10 +192,11 @@ class Sagehen(FirstSite, ClusterTest):
         wizard.ends(130)
 
     def test_a_mistyped_command_is_queried(self):
-        self.write("my train.py", "print(6 * 7)")
+        self.write("my train's.py", "print(6 * 7)")
+        self.write("other.py", "")
         wizard = Wizard(self)
         wizard.answers("pyhton x", "no program or script 'pyhton'", "python3 trian.py", "no file 'trian.py'")
-        wizard.answers("'my train.py'", "type python 'my train.py'", "echo 'a", "quote is not closed")
+        wizard.answers("other.py", "type python other.py", "echo 'a", "quote is not closed")
         wizard.answers("--hours 4", "not a command", "pyhton x", PURPOSE, "<", RUN)
         wizard.answers("python3 my\t", PURPOSE, "", MEMORY, "a1\t", TIME, "", MENU)
         job = wizard.submit()

@@ -1,0 +1,67 @@
+#include <stdlib.h>
+
+#include "check.h"
+#include "report/fold.h"
+#include "util/typed.h"
+
+static void splits_as_a_shell_would(void **state)
+{
+    static const struct {
+        const char *line;
+        const char *words; /* joined by | */
+        bool needs_shell;
+    } cases[] = {
+        {"  a  'b c'\td\\ e ", "a|b c|d e", false},
+        {"a '' \"\\\"\\n\" '\\'", "a||\"\\n|\\", false},
+        {"~/x a~/y '~/z'", "/home/x|a~/y|~/z", false},
+        {"a '$b*' \\$c \"*\" d#e --f=g", "a|$b*|$c|*|d#e|--f=g", false},
+        {"a \"$b\"", "a|$b", true},
+        {"A=1 b", "A=1|b", true},
+        {"a *.py", "a|*.py", true},
+        {"a >b", "a|>b", true},
+        {"a #b", "a|#b", true},
+        {"a ~b", "a|~b", true},
+    };
+
+    (void)state;
+    setenv("HOME", "/home", true);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct typed_line typed = typed_split(cases[i].line);
+
+        assert_string_equal(strv_join(&typed.words, "|"), cases[i].words);
+        assert_int_equal(typed.needs_shell, cases[i].needs_shell);
+        assert_false(typed.is_open);
+    }
+}
+
+static void knows_an_unfinished_line(void **state)
+{
+    (void)state;
+    assert_true(typed_split("a 'b ").is_open);
+    assert_true(typed_split("a 'b ").ends_in_word);
+    assert_true(typed_split("a \"b\\").is_open);
+    assert_true(typed_split("a\\").is_open);
+    assert_true(typed_split("a\\ ").ends_in_word);
+    assert_false(typed_split("a ").ends_in_word);
+    assert_int_equal(typed_split("").words.count, 0);
+}
+
+static void folds_under_the_last_column(void **state)
+{
+    (void)state;
+    assert_string_equal(fold_text("  name  one two three four five six seven\nshort", 30),
+                        "  name  one two three four\n        five six seven\nshort\n");
+    assert_string_equal(fold_text("\033[1mab cd\033[0m ef", 5), "\033[1mab cd\033[0m\nef\n");
+    assert_string_equal(fold_text("unbreakable x", 5), "unbreakable\nx\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(splits_as_a_shell_would),
+        cmocka_unit_test(knows_an_unfinished_line),
+        cmocka_unit_test(folds_under_the_last_column),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
