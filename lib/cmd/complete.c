@@ -128,7 +128,10 @@ static void complete_operand(struct completion *completion, const struct positio
         completion->shell_part = SHELL_FILES;
         break;
     case OPERANDS_JOBS:
-        complete_jobs(completion);
+        if (position->after_dashes)
+            completion->shell_part = SHELL_FILES;
+        else
+            complete_jobs(completion);
         break;
     case OPERANDS_PROFILE:
         complete_sites(completion);

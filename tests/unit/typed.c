@@ -1,10 +1,11 @@
+#include "check.h"
+
 #include <stdlib.h>
 
-#include "check.h"
 #include "report/fold.h"
 #include "util/typed.h"
 
-static void splits_as_a_shell_would(void **state)
+TEST(splits_as_a_shell_would)
 {
     static const struct {
         const char *line;
@@ -23,7 +24,6 @@ static void splits_as_a_shell_would(void **state)
         {"a ~b", "a|~b", true},
     };
 
-    (void)state;
     setenv("HOME", "/home", true);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct typed_line typed = typed_split(cases[i].line);
@@ -34,9 +34,8 @@ static void splits_as_a_shell_would(void **state)
     }
 }
 
-static void knows_an_unfinished_line(void **state)
+TEST(knows_an_unfinished_line)
 {
-    (void)state;
     assert_true(typed_split("a 'b ").is_open);
     assert_true(typed_split("a 'b ").ends_in_word);
     assert_true(typed_split("a \"b\\").is_open);
@@ -46,9 +45,8 @@ static void knows_an_unfinished_line(void **state)
     assert_int_equal(typed_split("").words.count, 0);
 }
 
-static void folds_under_the_last_column(void **state)
+TEST(folds_under_the_last_column)
 {
-    (void)state;
     assert_string_equal(fold_text("  name  one two three four five six seven\nshort", 30),
                         "  name  one two three four\n        five six seven\nshort\n");
     assert_string_equal(fold_text("\033[1mab cd\033[0m ef", 5), "\033[1mab cd\033[0m\nef\n");
