@@ -1,11 +1,14 @@
 #include "cmd/wizard_command.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "util/file.h"
 #include "util/quote.h"
 #include "util/typed.h"
+
+#define AMD_CARDS "mi[0-9]*"
 
 static const struct {
     const char *suffix;
@@ -14,7 +17,13 @@ static const struct {
 
 const char *command_usual(const struct job *job)
 {
-    return job->is_cardless ? "hostname" : "nvidia-smi";
+    const struct strv cards = site_names(&job->context.planned_site, SECTION_GPU);
+
+    ARRAY_EACH(card, &cards) {
+        if (fnmatch(AMD_CARDS, *card, FNM_CASEFOLD) != 0)
+            return "nvidia-smi";
+    }
+    return cards.count ? "rocm-smi" : "hostname";
 }
 
 static const char *interpreter_of(const char *file)

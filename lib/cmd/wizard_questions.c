@@ -309,7 +309,7 @@ const struct question question_table[TOPICS] = {
     [TOPIC_COMMAND] = {"command", "What do you want to run?",
                        "Type a command as you would in your shell, such as python train.py, or "
                        "the name of a batch script. It runs in this folder, with the modules and "
-                       "the environment that are loaded now. nvidia-smi just shows the card.",
+                       "the environment that are loaded now. The default is a harmless trial.",
                        prepare_command, read_command},
     [TOPIC_PURPOSE] = {"purpose", "Are you trying it out, or is this a real run?",
                        "A test is short and takes little, so it usually starts sooner. Run one "

@@ -177,6 +177,7 @@ class Sagehen(FirstSite, ClusterTest):
         wizard = self.reach_menu()
         job = int(re.search(r"job (\d+)", wizard.answer("", "Submitted"))[1])
         self.assertIn("l40s", self.log(job).lower())
+        self.assertEqual(self.card(self.submit("again")), "l40s")
 
     def test_colour_is_only_decoration(self):
         coloured, plain = self.reach_menu(), self.reach_menu(env={"NO_COLOR": "1"})
@@ -317,6 +318,10 @@ class Offline(OfflineTest):
         wizard = Wizard(self, "wizard", "--site", "stanage")
         wizard.answers("", PURPOSE, "", "94 GB", "", TIME, "", "--partition=gpu", "save", "which name", "", "Saved")
         self.assertIn("A100", self.gsub("--site", "sagehen", "--gpu", "a100", "--dry-run", "job.sh").stdout)
+
+    def test_the_first_job_suits_the_make_of_card(self):
+        self.profile("amd", "[gpu mi250x]\nmemory = 64G\n[queue gpu]\nset = partition=gpu\n")
+        Wizard(self, "wizard", "--site", "amd", first="[rocm-smi]")
 
     def test_only_the_wizard_needs_readline(self):
         self.assertNotRegex(self.command("ldd", GSUB).stdout, "readline|tinfo")
