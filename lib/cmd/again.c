@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cmd/again_sweep.h"
 #include "cmd/deliver.h"
 #include "cmd/show.h"
 #include "cmd/ui.h"
@@ -40,7 +41,8 @@ bool again_plan(struct context *context, struct replay replay, struct request *r
     return plan_replay(context, &replay, request, plan);
 }
 
-static bool read_record(const struct strv *operands, struct record *record, struct diag *error)
+bool again_read_record(const char *verb, const struct strv *operands, struct record *record,
+                       struct diag *error)
 {
     const struct local_slurm local = local_slurm_find();
     struct history_entry entry;
@@ -50,9 +52,12 @@ static bool read_record(const struct strv *operands, struct record *record, stru
         return false;
     if (name.task != NO_TASK)
         return FAIL_HINT(error, NOWHERE,
-                         text_format("for that task alone: gsub again %" PRIu32 " --array=%" PRIu64,
-                                     name.id, name.task),
-                         "gsub again takes a whole job, not the task %s", operands->items[0]);
+                         text_equal(verb, "again")
+                             ? text_format("for that task alone: gsub again %" PRIu32
+                                           " --array=%" PRIu64,
+                                           name.id, name.task)
+                             : NULL,
+                         "gsub %s takes a whole job, not the task %s", verb, operands->items[0]);
     if (history_find(local.cluster, name.id, &entry))
         return history_read(&entry, record, error);
     return FAIL_HINT(
@@ -184,7 +189,7 @@ int cmd_again(const struct strv *words)
 {
     static const enum option_id allowed[] = {OPT_WORKLOAD, OPT_SITE,    OPT_DRY_RUN, OPT_PRINT,
                                              OPT_JSON,     OPT_EXPLAIN, OPT_CONFIRM, OPT_FORCE,
-                                             OPT_BACKEND,  OPT_UNKNOWN};
+                                             OPT_BACKEND,  OPT_FAILED,  OPT_UNKNOWN};
     struct strv options = {0};
     struct strv arguments = {0};
     struct diags errors = {0};
@@ -193,6 +198,7 @@ int cmd_again(const struct strv *words)
     struct request typed;
     struct request request;
     struct diag error;
+    bool is_done = false;
     int status = 0;
 
     ARRAY_EACH(word, words) {
@@ -204,9 +210,13 @@ int cmd_again(const struct strv *words)
     if (!verb_read("again", &options, allowed, &typed, &status))
         return status;
     replay.changes = typed.written;
-    if (read_record(&typed.operands, &record, &error) && replay_enter(&replay, &error) &&
-        replay_request(&replay, &request, &error))
+    if (again_read_record("again", &typed.operands, &record, &error) &&
+        again_choose_items(&replay, &is_done, &error) && !is_done &&
+        replay_enter(&replay, &error) && replay_request(&replay, &request, &error))
         return resubmit(&replay, &request);
+    if (is_done)
+        return ui_output(settings_have(&typed.written, OPT_JSON) ? report_json_errors(NULL, &errors)
+                                                                 : "");
     ARRAY_PUSH(&errors, error);
     return refuse(&errors, &typed.written);
 }

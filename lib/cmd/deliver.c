@@ -12,8 +12,8 @@
 #include "cmd/standin.h"
 #include "cmd/ui.h"
 #include "history/history.h"
+#include "history/sweeps.h"
 #include "report/json.h"
-#include "sweep/files.h"
 #include "util/quote.h"
 
 /* As sbatch: after 1 s, 2 s and so on, for two minutes in all. */
@@ -139,9 +139,8 @@ static void remember(const struct context *context, const struct plan *plan,
     struct record record = record_of(plan, outcome->job_id);
 
     record.remote = outcome->cluster;
-    if (plan->runner && plan->runner->sweep)
-        record_attach(&record, SWEEP_ATTACHMENT, plan->runner->sweep->text,
-                      strlen(plan->runner->sweep->text));
+    sweeps_attach(&record, plan->runner);
+    files_expect(plan, outcome->job_id);
     history_save(context->local.cluster, &record);
 }
 

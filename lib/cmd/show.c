@@ -100,6 +100,8 @@ bool show_check_options(const struct settings *options, struct diag *error)
 {
     if (settings_have(options, OPT_MARKDOWN))
         return FAIL(error, NOWHERE, "--markdown is an option of gsub check");
+    if (settings_have(options, OPT_FAILED))
+        return FAIL(error, NOWHERE, "--failed is an option of gsub again");
     return !settings_have(options, OPT_JSON) || !settings_have(options, OPT_PRINT) ||
            FAIL(error, NOWHERE, "--json and --print both want standard output; give one");
 }

@@ -59,6 +59,7 @@ verb_function cmd_gpus;
 verb_function cmd_again;
 verb_function cmd_check;
 verb_function cmd_help;
+verb_function cmd_items;
 verb_function cmd_many;
 verb_function cmd_profile;
 verb_function cmd_run;

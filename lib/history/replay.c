@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "history/sweeps.h"
 #include "plan/edit.h"
 #include "request/gres.h"
 #include "util/env.h"
@@ -70,6 +71,9 @@ static bool is_replaced(const struct setting *stored, const struct replay *repla
     ARRAY_EACH(change, &replay->changes) {
         const bool is_test = change->id == OPT_WORKLOAD && text_equal(change->value, "test");
 
+        if (change->id == OPT_SWEEP && stored->id == OPT_SWEEP &&
+            strncmp(change->value, stored->value, strcspn(stored->value, "=") + 1) != 0)
+            continue;
         if (change->component == stored->component &&
             (text_equal(change->name, stored->name) || (is_test && topic == OPT_TIME) ||
              (topic && topic != OPT_GRES && edit_topic(change->id) == topic)))
@@ -164,6 +168,20 @@ static bool use_script(const struct replay *replay, struct request *request, str
     return request_use_script(request, &script, error);
 }
 
+/* The stored items serve unless the changes make new ones. */
+static bool use_items(const struct replay *replay, struct request *request, struct diag *error)
+{
+    const struct setting *each = settings_find(&request->written, OPT_EACH);
+
+    if (sweep_option(&replay->changes))
+        return !each || settings_have(&replay->changes, OPT_EACH) ||
+               FAIL_HINT(error, NOWHERE, text_format("add %s", setting_word(each)),
+                         "a new --sweep needs the lines of --each to be read again");
+    const struct runner *stored = replay->sweep ? NULL : sweeps_recall(replay->record);
+    request->sweep = stored ? stored->sweep : replay->sweep;
+    return true;
+}
+
 bool replay_request(const struct replay *replay, struct request *request, struct diag *error)
 {
     const struct record *record = replay->record;
@@ -183,7 +201,7 @@ bool replay_request(const struct replay *replay, struct request *request, struct
         return false;
     const struct strv words = merged_words(&stored, replay);
     return request_from_command(&words, DIALECT_SBATCH, request, error) &&
-           use_script(replay, request, error);
+           use_script(replay, request, error) && use_items(replay, request, error);
 }
 
 enum file_state replay_file_state(const struct record *record)

@@ -6,13 +6,13 @@
 #include "util/text.h"
 #include "util/units.h"
 
-bool indexes_measure(const char *text, struct indexes *indexes)
+bool indexes_read(const char *text, struct index_ranges *ranges)
 {
-    const struct strv ranges = text_split(text_copy(text, strcspn(text, "%")), ",[]");
+    const struct strv pieces = text_split(text_copy(text, strcspn(text, "%")), ",[]");
 
-    *indexes = (struct indexes){0};
-    ARRAY_EACH(range, &ranges) {
-        const struct strv words = text_split(*range, "-:");
+    *ranges = (struct index_ranges){0};
+    ARRAY_EACH(piece, &pieces) {
+        const struct strv words = text_split(*piece, "-:");
         uint64_t first = 0;
         uint64_t step = 1;
 
@@ -22,8 +22,30 @@ bool indexes_measure(const char *text, struct indexes *indexes)
         if ((words.count > 1 && !units_parse_count(words.items[1], &last)) ||
             (words.count > 2 && !units_parse_count(words.items[2], &step)) || last < first || !step)
             return false;
-        indexes->count += (last - first) / step + 1;
-        indexes->highest = MAX(indexes->highest, last);
+        ARRAY_PUSH(ranges, {first, last, step});
     }
-    return ranges.count;
+    return ranges->count;
+}
+
+bool indexes_hold(const struct index_ranges *ranges, uint64_t index)
+{
+    ARRAY_EACH(range, ranges) {
+        if (index >= range->first && index <= range->last &&
+            (index - range->first) % range->step == 0)
+            return true;
+    }
+    return false;
+}
+
+bool indexes_measure(const char *text, struct indexes *indexes)
+{
+    struct index_ranges ranges;
+    const bool is_read = indexes_read(text, &ranges);
+
+    *indexes = (struct indexes){0};
+    ARRAY_EACH(range, &ranges) {
+        indexes->count += (range->last - range->first) / range->step + 1;
+        indexes->highest = MAX(indexes->highest, range->last);
+    }
+    return is_read;
 }

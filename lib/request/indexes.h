@@ -5,6 +5,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "util/array.h"
+
+struct index_range {
+    uint64_t first;
+    uint64_t last;
+    uint64_t step;
+};
+
+struct index_ranges {
+    ARRAY_OF(struct index_range);
+};
+
+bool indexes_read(const char *text, struct index_ranges *ranges);
+bool indexes_hold(const struct index_ranges *ranges, uint64_t index);
+
 struct indexes {
     uint64_t count; /* one that is listed twice counts twice */
     uint64_t highest;

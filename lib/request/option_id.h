@@ -28,6 +28,7 @@ enum option_id {
     OPT_PRINT,
     OPT_JSON,
     OPT_MARKDOWN,
+    OPT_FAILED,
     OPT_EXPLAIN,
     OPT_CONFIRM,
     OPT_FORCE,

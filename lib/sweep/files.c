@@ -31,6 +31,25 @@ static struct strv folders_of(const char *work)
     return folders;
 }
 
+/* A working directory that only the nodes have is not this host's to make. */
+static struct strv folders_for(const struct plan *plan)
+{
+    const char *work = script_folder(settings_value(&plan->options, OPT_CHDIR));
+
+    return folders_of(work && access(work, F_OK) == 0 ? work : NULL);
+}
+
+void files_expect(const struct plan *plan, uint32_t job_id)
+{
+    if (!plan->runner || !plan->runner->sweep)
+        return;
+    const struct strv folders = folders_for(plan);
+    ARRAY_EACH(folder, &folders) {
+        if (file_make_folders(text_format("%s/%" PRIu32, *folder, job_id), ACCESSPERMS))
+            return;
+    }
+}
+
 /* A running sweep may have the same items, so the file is replaced in one step. */
 static bool store_in(const char *folder, const struct runner *runner)
 {
@@ -52,8 +71,7 @@ bool files_store(const struct plan *plan, struct diag *error)
 {
     if (!plan->runner || !plan->runner->store)
         return true;
-    const struct strv folders =
-        folders_of(script_folder(settings_value(&plan->options, OPT_CHDIR)));
+    const struct strv folders = folders_for(plan);
     struct strv causes = {0};
 
     ARRAY_EACH(folder, &folders) {
@@ -76,8 +94,7 @@ static int compare_number(const void *key, const void *element)
 }
 
 /* "NUMBER STATUS". The last line about an item counts. */
-static void read_line(const char *line, uint64_t task, const struct sweep *sweep,
-                      struct results *results)
+static void read_line(const char *line, const struct sweep *sweep, struct results *results)
 {
     char *word = NULL;
     const uint64_t number = strtoull(line, &word, 10);
@@ -92,8 +109,6 @@ static void read_line(const char *line, uint64_t task, const struct sweep *sweep
         results->statuses[place] = (int)status;
     else
         results->statuses[place] = text_equal(word, "stopped") ? ITEM_STOPPED : ITEM_STARTED;
-    results->tasks[place] = task;
-    results->is_empty = false;
 }
 
 static void read_folder(const char *folder, uint64_t since, const struct sweep *sweep,
@@ -101,19 +116,19 @@ static void read_folder(const char *folder, uint64_t since, const struct sweep *
 {
     const struct strv names = file_list(folder, "");
 
+    results->are_lost &= access(folder, R_OK) != 0;
     ARRAY_EACH(name, &names) {
         const struct mem_block *mark = mem_mark();
         const char *path = path_join(folder, *name);
         struct strbuf content = {0};
         struct stat status;
-        uint64_t task = 0;
 
-        if (units_parse_count(*name, &task) && stat(path, &status) == 0 &&
-            S_ISREG(status.st_mode) && (uint64_t)status.st_mtime + CLOCK_SKEW >= since)
+        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+            (uint64_t)status.st_mtime + CLOCK_SKEW >= since)
             file_read(path, LARGEST_RECORD, &content);
         const char *text = strbuf_text(&content);
         for (const char *line; (line = text_next_line(&text));)
-            read_line(line, task, sweep, results);
+            read_line(line, sweep, results);
         mem_release(mark);
     }
 }
@@ -122,8 +137,7 @@ struct results files_results(const struct sweep *sweep, const char *work, uint64
                              uint64_t since)
 {
     const struct strv folders = folders_of(work);
-    struct results results = {mem_alloc(sweep->count, sizeof(*results.statuses)),
-                              mem_alloc(sweep->count, sizeof(*results.tasks)), .is_empty = true};
+    struct results results = {mem_alloc(sweep->count, sizeof(*results.statuses)), .are_lost = true};
 
     for (size_t i = 0; i < sweep->count; i++)
         results.statuses[i] = ITEM_NOT_RUN;

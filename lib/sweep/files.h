@@ -13,13 +13,16 @@ enum {
 };
 
 struct results {
-    int *statuses;   /* one for each item */
-    uint64_t *tasks; /* the index that it ran under, or 0 */
-    bool is_empty;   /* no task has left a record */
+    int *statuses; /* one for each item */
+    bool are_lost; /* the job's folder of records has gone, so they say nothing */
 };
 
 /* Writes the plan's store, if it has one. The job must not be sent if this fails. */
 bool files_store(const struct plan *plan, struct diag *error);
+
+/* For a sweep that Slurm has taken: makes its folder of records, so that items which never ran can
+ * be told from records which were removed. */
+void files_expect(const struct plan *plan, uint32_t job_id);
 
 /* `work` is the job's working directory. Records from before `since`, in seconds since the epoch,
  * are of an earlier job with the same id. */

@@ -9,9 +9,6 @@ enum {
     SWEEP_MOST_MIB = 64,
 };
 
-/* The name under which the history keeps `text`. */
-#define SWEEP_ATTACHMENT "sweep"
-
 struct item {
     uint64_t number;   /* from 1; it stays the same when only some items are run again */
     const char *words; /* a value for each name, then the line's words, quoted for a shell */

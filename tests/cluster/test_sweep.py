@@ -145,6 +145,65 @@ class AsAlone(SweepTest):
         self.assertEqual(list(self.seen(job)), [1])
 
 
+class Again(SweepTest):
+    """Slurm soon forgets these jobs, and keeps no accounts."""
+
+    definition = NODE + "MinJobAge=2\nMaxArraySize=11\n"
+    FLAKY = ('./record.py "$1" "$SLURM_ARRAY_TASK_ID"', '[[ -e mended || $1 != bad* ]]')
+
+    def states(self, job):
+        return [item["state"] for item in json.loads(self.gsub("items", job, "--json").stdout)["items"]]
+
+    def test_only_failed_items_run_again_under_their_old_indexes(self):
+        self.write("items", "a\n'bad 1'\nb\nc\nd\n'bad $(2)'\n")
+        script = self.script(*self.FLAKY)
+        jobs = [self.submit("--backend", backend, "--each", "items", "--pack", pack, script)
+                for backend, pack in (("auto", 1), ("sbatch", 4))]
+        (self.work / "items").unlink()
+        self.drain()
+        self.assertEqual(self.states(jobs[1]), ["done", "failed", "done", "done", "done", "failed"])
+        self.assertRegex(self.gsub("items").stdout, r"\n2 +6 +failed \(1\) +'bad \$\(2\)'\n")
+        self.write("mended", "")
+        self.until(lambda: not self.queue("all"), "Slurm to forget")
+        for job, tasks in zip(jobs, ("26", "12")):
+            retry = self.submit("again", job, "--failed")
+            self.assertIn("2 failed and 0 never ran", self.submitted.stderr)
+            self.assertEqual(self.seen(retry), {2: ["bad 1", tasks[0]], 6: ["bad $(2)", tasks[1]]})
+            done = self.gsub("again", "--failed")
+            self.assertEqual((done.stdout, self.queue()), ("", []))
+            self.assertIn("nothing to run again", done.stderr)
+
+    def test_items_that_were_stopped_or_never_ran_count_as_failed(self):
+        script = self.script("trap 'exit 0' TERM", "./record.py", '[[ -e mended || $1 != 12 ]] || sleep 100')
+        job = self.submit("--sweep", "n=1..15", "--pack", "13", "--at-once", "1", script, "{n}")
+        self.until((self.work / f"seen.{job}.12").exists)
+        self.assertIn("still has 2 tasks in the queue", self.refused("again", "--failed"))
+        self.slurm("scancel", job)
+        self.drain()
+        self.assertEqual(self.states(job)[10:], ["done", "stopped", "not run", "not run", "not run"])
+        self.write("mended", "")
+        self.assertEqual(sorted(self.seen(self.submit("again", "--failed", "--pack", "1"))), [12, 13, 14, 15])
+        self.assertIn("the tasks count from 1", self.submitted.stderr)
+        self.assertEqual(self.states(self.job_id(self.submitted)), ["done"] * 4)
+
+    def test_a_sweep_is_repeated_whole_in_part_or_with_a_new_axis(self):
+        job = self.submit("--each", "-", "--wrap", './record.py "$@"', stdin="a\nb\nc\n")
+        self.assertEqual(self.seen(self.submit("again", job, "--hours", "1")), {1: ["a"], 2: ["b"], 3: ["c"]})
+        self.assertEqual(self.seen(self.submit("again", job, "--array", "2")), {2: ["b"]})
+        self.submit("--sweep", "a=1", "--sweep", "ab=2", "--", "./record.py", "{a}", "{ab}")
+        self.assertEqual(self.seen(self.submit("again", "--sweep", "a=7,8")), {1: ["7", "2"], 2: ["8", "2"]})
+
+    def test_records_go_to_the_state_folder_if_they_must_and_their_loss_is_named(self):
+        self.write(".gsub-sweeps", "in the way")
+        job = self.submit("--sweep", "n=good,bad", self.script(*self.FLAKY), "{n}")
+        self.drain()
+        self.assertEqual(self.states(job), ["done", "failed"])
+        shutil.rmtree(self.home / ".local/state/gsub/sweeps")
+        self.assertIn("cannot tell which items failed", self.refused("again", "--failed"))
+        self.submit("--wrap", "false")
+        self.assertIn("--failed is for a sweep", self.refused("again", "--failed"))
+
+
 class WithIntent(SweepTest):
     site, definition = "stanage", None
 
@@ -169,6 +228,11 @@ class Limits(SweepTest):
             self.assertIn(words, message)
             self.assertIn(f"--pack {pack} fits", message)
             self.submit("--pack", pack, *sweep)
+
+    def test_a_sweep_that_never_started_runs_again_in_full(self):
+        job = self.submit("--begin=now+1hour", "--sweep", "n=1..3", "record.py", "{n}")
+        self.cancel(job)
+        self.assertEqual(self.seen(self.submit("again", "--failed", "--begin=now")), {1: ["1"], 2: ["2"], 3: ["3"]})
 
 
 class TaskLimit(SweepTest):

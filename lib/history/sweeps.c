@@ -1,0 +1,50 @@
+#include "history/sweeps.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "util/file.h"
+#include "util/mem.h"
+#include "util/units.h"
+
+#define ITEMS "sweep"
+#define PACK "sweep-pack"
+#define RENUMBERED "sweep-renumbered"
+
+static void attach(struct record *record, const char *name, const char *text)
+{
+    record_attach(record, name, text, strlen(text));
+}
+
+void sweeps_attach(struct record *record, const struct runner *runner)
+{
+    if (!runner || !runner->sweep)
+        return;
+    attach(record, ITEMS, runner->sweep->text);
+    attach(record, PACK, text_format("%" PRIu64, runner->pack));
+    if (runner->is_renumbered)
+        attach(record, RENUMBERED, "");
+}
+
+const struct runner *sweeps_recall(const struct record *record)
+{
+    const struct attachment *items = record_attachment(record, ITEMS);
+    const struct attachment *pack = record_attachment(record, PACK);
+    struct runner *runner = mem_alloc(1, sizeof(*runner));
+
+    if (!items || !pack || !units_parse_count(pack->bytes, &runner->pack) || !runner->pack)
+        return NULL;
+    runner->sweep = sweep_decode(items->bytes);
+    runner->is_renumbered = record_attachment(record, RENUMBERED) != NULL;
+    return runner->sweep ? runner : NULL;
+}
+
+struct results sweeps_results(const struct record *record, const struct sweep *sweep)
+{
+    const struct settings options = record_options(record);
+    const char *chosen = settings_value(&options, OPT_CHDIR);
+    const char *work =
+        chosen ? path_join(record->folder ? record->folder : "", chosen) : record->folder;
+
+    return files_results(sweep, work, record->job_id, record->submitted_at);
+}
