@@ -20,11 +20,6 @@ struct position {
     enum option_id awaited; /* the option whose value comes next */
 };
 
-static bool takes_job(const struct position *position)
-{
-    return verb_takes(position->verb, OPT_JOBID);
-}
-
 /* The option that "--name" or "-x" stands for. */
 static enum option_id option_of(const struct position *position, const char *word)
 {
@@ -33,8 +28,8 @@ static enum option_id option_of(const struct position *position, const char *wor
     if (!name)
         return word[0] == '-' && word[1] && !word[2] ? option_by_letter(word[1], position->dialect)
                                                      : OPT_UNKNOWN;
-    if (takes_job(position) && text_equal(name, "job"))
-        return OPT_JOBID;
+    if (text_equal(name, position->verb->extra.name))
+        return position->verb->extra.alias_of;
     const struct strv meant = option_expansions(name, position->dialect);
     const enum option_id id = option_by_name(name, position->dialect);
     return id || meant.count != 1 ? id : option_by_name(meant.items[0], position->dialect);
@@ -77,6 +72,7 @@ static struct position locate(const struct strv *words, struct settings *written
 /* A lone dash lists gsub's own, which Slurm's hundred would bury. */
 static void complete_options(struct completion *completion, const struct position *position)
 {
+    const struct option *extra = &position->verb->extra;
     const bool is_brief = text_equal(completion->stem, "-");
 
     for (enum option_id id = 1; id < OPT_COUNT; id++) {
@@ -86,8 +82,8 @@ static void complete_options(struct completion *completion, const struct positio
             (option->help || !is_brief))
             complete_add(completion, text_format("--%s", option->name), option->help);
     }
-    if (takes_job(position))
-        complete_add(completion, "--job", "enter this running job");
+    if (extra->name)
+        complete_add(completion, text_format("--%s", extra->name), extra->help);
 }
 
 static void complete_option_word(struct completion *completion, const struct position *position)

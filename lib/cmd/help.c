@@ -15,6 +15,12 @@ static const char *columns(const struct table *table)
     return fold_text(table_render(table, WIDEST_NAME, false), FOLD_WIDTH);
 }
 
+static const char *label_of(const struct option *option)
+{
+    return text_format("  --%s%s%s", option->name, option->argument ? " " : "",
+                       option->argument ? option->argument : "");
+}
+
 /* Those of the verb's options that have help, all of `flags` and none of `barred`. Intent first. */
 static const char *list_options(const struct verb *verb, unsigned flags, unsigned barred)
 {
@@ -23,14 +29,14 @@ static const char *list_options(const struct verb *verb, unsigned flags, unsigne
     for (unsigned general = 0; general <= OPTION_GENERAL; general += OPTION_GENERAL) {
         for (enum option_id id = 0; id < OPT_COUNT; id++) {
             const struct option *option = &option_table[id];
-            const char *argument = option->argument ? text_format(" %s", option->argument) : "";
 
             if (option->help && verb_takes(verb, id) && (option->flags & flags) == flags &&
                 !(option->flags & barred) && (option->flags & OPTION_GENERAL) == general)
-                TABLE_ADD(&table, STYLE_PLAIN, text_format("  --%s%s", option->name, argument),
-                          option->help);
+                TABLE_ADD(&table, STYLE_PLAIN, label_of(option), option->help);
         }
     }
+    if (verb->extra.name && !flags)
+        TABLE_ADD(&table, STYLE_PLAIN, label_of(&verb->extra), verb->extra.help);
     return columns(&table);
 }
 

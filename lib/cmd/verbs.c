@@ -4,10 +4,17 @@
 #include "cmd/ui.h"
 #include "request/words.h"
 
+#define JOB_OPTION                                                                                 \
+    {                                                                                              \
+        "job", VALUE_TEXT, .alias_of = OPT_JOBID, .argument = "ID",                                \
+                           .help = "enter this running job"                                        \
+    }
+
 const struct verb verb_none = {
     .run = cmd_submit,
     .examples = "gsub --workload test -- python train.py\n"
                 "gsub --workload train --gpu-mem 30G --hours 4 train.sh\n"
+                "gsub --workload train --sweep lr=0.1,0.01 train.sh --lr {lr}\n"
                 "gsub shell --workload test\n"
                 "gsub wizard",
     .takes = OPTION_OWN | OPTION_SBATCH,
@@ -22,11 +29,13 @@ const struct verb verb_table[] = {
      .takes = OPTION_OWN | OPTION_SBATCH, .operands = OPERANDS_FILES},
     {"run", cmd_run, "[INTENT] [SRUN OPTIONS] -- COMMAND [ARGS]", "run a command through srun",
      .examples = "gsub run --workload test -- nvidia-smi",
-     .takes = OPTION_INTENT | OPTION_GENERAL | OPTION_SRUN, .operands = OPERANDS_COMMAND},
+     .takes = OPTION_INTENT | OPTION_GENERAL | OPTION_SRUN, .extra = JOB_OPTION,
+     .operands = OPERANDS_COMMAND},
     {"shell", cmd_shell, "[INTENT] [SRUN OPTIONS] | --job ID",
      "open a terminal in a new or running job",
      .examples = "gsub shell --workload test\ngsub shell --gpu-mem 30G --hours 2",
-     .takes = OPTION_INTENT | OPTION_GENERAL | OPTION_SRUN, .operands = OPERANDS_COMMAND},
+     .takes = OPTION_INTENT | OPTION_GENERAL | OPTION_SRUN, .extra = JOB_OPTION,
+     .operands = OPERANDS_COMMAND},
     {"again", cmd_again, "[JOB] [INTENT] [SBATCH OPTIONS] [-- ARGS]",
      "submit a job again, with changes",
      .examples = "gsub again --hours 8\ngsub again 4711 --gpu-mem 80G -- --lr 1e-4",

@@ -29,6 +29,7 @@ struct verb {
     const char *examples;                      /* commands, one a line */
     unsigned takes;                            /* every option that has one of these option_flags */
     enum option_id options[VERB_MOST_OPTIONS]; /* and these, up to the first OPT_UNKNOWN */
+    struct option extra; /* one that the verb reads itself, perhaps an alias; or no name */
     const char *actions; /* the words, with blanks between, of which one comes first; or NULL */
     enum operands operands;
 };
