@@ -8,9 +8,15 @@
 #define BLANKS " \t\n"
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-static bool is_special(char byte, char quote)
+/* A shell leaves a name in braces as it is. */
+static bool is_placeholder(const char *at)
 {
-    return quote != '\'' && strchr(quote ? "$`" : "$`|&;<>()*?[{", byte);
+    return *at == '{' && at[1 + strspn(at + 1, NAME_CHARACTERS "-")] == '}';
+}
+
+static bool is_special(const char *at, char quote)
+{
+    return quote != '\'' && strchr(quote ? "$`" : "$`|&;<>()*?[{", *at) && !is_placeholder(at);
 }
 
 static bool is_escape(const char *at, char quote)
@@ -40,7 +46,7 @@ static const char *read_word(const char *at, struct typed_line *typed)
         } else if (!quote && (*at == '\'' || *at == '"')) {
             quote = *at;
         } else {
-            typed->needs_shell |= is_special(*at, quote);
+            typed->needs_shell |= is_special(at, quote);
             strbuf_add_char(&word, *at);
         }
     }

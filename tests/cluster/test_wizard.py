@@ -248,6 +248,13 @@ class Sagehen(FirstSite, ClusterTest):
         self.assertIn("3 cores", wizard.answer("submit", "has changed"))
         self.assertEqual(self.finish(wizard.submit())["CPUs/Task"], "3")
 
+    def test_a_sweep_in_the_script_is_run(self):
+        script = self.script("#GSUB --workload train --sweep n=1,2", "touch ran-$1")
+        wizard = Wizard(self)
+        wizard.answers(f"{script} {{n}}", "[train]", "", MEMORY, "", TIME, "", MENU)
+        wizard.submit()
+        self.until(lambda: (self.work / "ran-1").exists() and (self.work / "ran-2").exists(), "both items")
+
     def test_changing_an_answer(self):
         wizard = Wizard(self)
         wizard.answers("", PURPOSE, "", MEMORY, "60G", TIME, "5m", MENU, "s", "could be submit, shell or save")

@@ -17,6 +17,8 @@ TEST(splits_as_a_shell_would)
         {"~/x a~/y '~/z'", "/home/x|a~/y|~/z", false},
         {"a '$b*' \\$c \"*\" d#e --f=g", "a|$b*|$c|*|d#e|--f=g", false},
         {"a \"$b\"", "a|$b", true},
+        {"a {lr} {}", "a|{lr}|{}", false},
+        {"a {1,2}", "a|{1,2}", true},
         {"A=1 b", "A=1|b", true},
         {"a *.py", "a|*.py", true},
         {"a >b", "a|>b", true},
