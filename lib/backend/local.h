@@ -11,8 +11,9 @@ struct local_slurm {
     bool may_add_options; /* a plugin or a wrapper may own options that Slurm lacks */
     struct diag fault;    /* why nothing can be submitted from here; its text is NULL if it can */
 
-    const char *policy; /* why only sbatch may submit here, such as a cli_filter; or NULL */
-    bool conf_is_given; /* by SLURM_CONF */
+    const char *policy;    /* why only sbatch may submit here, such as a cli_filter; or NULL */
+    bool policy_is_waived; /* by /etc/gsub, which only context_open() reads */
+    bool conf_is_given;    /* by SLURM_CONF */
     bool sbatch_is_wrapper;
     struct conf settings;
 };

@@ -15,10 +15,8 @@
 static const char *site_reason(const struct local_slurm *local, const struct plan *plan)
 {
     const struct entry *choice = section_entry(site_main(plan->site), KEY_BACKEND);
-    const bool is_waived = choice && choice->number == BACKEND_LIBSLURM &&
-                           choice->author == AUTHOR_ADMINISTRATOR && local->conf;
 
-    if (local->policy && !is_waived)
+    if (local->policy && !local->policy_is_waived)
         return local->policy;
     if (text_equal(settings_value(&plan->request->written, OPT_BACKEND), "sbatch"))
         return "--backend sbatch was given";

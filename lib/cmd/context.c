@@ -11,6 +11,7 @@
 #include "preflight/watch.h"
 #include "site/detect.h"
 #include "site/draft.h"
+#include "site/mandate.h"
 #include "site/profile.h"
 #include "sweep/runner.h"
 #include "util/mem.h"
@@ -31,6 +32,13 @@ static bool find_old_site(struct context *context, const struct profile_folders 
     return profile_load(folders, from->value, from->origin, old, &context->errors);
 }
 
+static void obey(struct local_slurm *local, struct mandate mandate)
+{
+    local->policy_is_waived = mandate.waives && local->conf;
+    if (!local->policy)
+        local->policy = mandate.only_sbatch;
+}
+
 static bool find_site(struct context *context, const struct settings *options)
 {
     const struct setting *option = settings_find(options, OPT_SITE);
@@ -47,6 +55,7 @@ static bool find_site(struct context *context, const struct settings *options)
     if (!folders_find(&folders, &error))
         return add_error(context, error);
     gethostname(host, sizeof(host) - 1);
+    obey(&context->local, mandate_find(&folders, cluster, host));
     if ((!name || !*name) && !detect_site(&folders, cluster, host, &name, &error))
         return add_error(context, error);
     if (!name || text_equal(name, "none"))

@@ -22,6 +22,15 @@ struct reading {
     bool matches[CLUE_COUNT];
 };
 
+bool detect_fits(const struct entry *patterns, const char *name)
+{
+    for (size_t i = 0; patterns && name && i < patterns->words.count; i++) {
+        if (fnmatch(patterns->words.items[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    }
+    return false;
+}
+
 static struct reading read_clues(const struct search *search, const struct profile_folder *folder,
                                  const char *name)
 {
@@ -35,9 +44,7 @@ static struct reading read_clues(const struct search *search, const struct profi
         const struct entry *patterns = section_entry(site_main(&layer), keys[clue]);
 
         reading.is_given[clue] = patterns != NULL;
-        for (size_t i = 0; patterns && search->names[clue] && i < patterns->words.count; i++)
-            reading.matches[clue] |=
-                fnmatch(patterns->words.items[i], search->names[clue], FNM_CASEFOLD) == 0;
+        reading.matches[clue] = detect_fits(patterns, search->names[clue]);
     }
     mem_release(mark);
     return reading;

@@ -9,4 +9,7 @@
 bool detect_site(const struct profile_folders *folders, const char *cluster, const char *host,
                  const char **name, struct diag *error);
 
+/* Whether a pattern of a match-cluster or match-host entry fits `name`. Either may be NULL. */
+bool detect_fits(const struct entry *patterns, const char *name);
+
 #endif

@@ -28,6 +28,18 @@ gpus = a100
 set = partition=main
 """
 
+FILTER = """
+function slurm_cli_setup_defaults(options, early) return slurm.SUCCESS end
+function slurm_cli_post_submit(offset, job, step) return slurm.SUCCESS end
+function slurm_cli_pre_submit(options, offset)
+    if options["comment"] ~= "approved" then
+        slurm.log_error("this site wants approval")
+        return slurm.ERROR
+    end
+    return slurm.SUCCESS
+end
+"""
+
 ROUTES = ("--backend=auto", "--backend=sbatch")
 
 
