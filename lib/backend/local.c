@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "request/enclosing.h"
+#include "slurm/api.h"
 #include "util/env.h"
 #include "util/file.h"
 #include "util/places.h"
@@ -33,22 +34,33 @@ static bool is_gsub(const char *path)
     return text_equal(path_base(resolved(path)), "gsub");
 }
 
-/* Slurm's own commands are binaries that name its library; anything else is a wrapper. */
-static bool is_wrapper(const char *path)
+enum program_kind {
+    PROGRAM_WRAPPER,
+    PROGRAM_SLURM,
+    PROGRAM_GSUB,
+};
+
+/* Slurm's own commands are binaries that name its library, and a copy of gsub names its module. */
+static enum program_kind kind_of(const char *path)
 {
+    if (is_gsub(path))
+        return PROGRAM_GSUB;
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
     char *bytes = size > 4 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
-    bool is_slurm = false;
+    enum program_kind kind = PROGRAM_WRAPPER;
 
-    if (bytes != MAP_FAILED) {
-        is_slurm = memcmp(bytes, "\177ELF", 4) == 0 &&
-                   memmem(bytes, (size_t)size, "libslurm", strlen("libslurm"));
-        munmap(bytes, (size_t)size);
-    }
     if (fd >= 0)
         close(fd);
-    return !is_slurm;
+    if (bytes == MAP_FAILED)
+        return kind;
+    if (memcmp(bytes, "\177ELF", 4) == 0 &&
+        memmem(bytes, (size_t)size, "libslurm", strlen("libslurm")))
+        kind = memmem(bytes, (size_t)size, SLURM_API_SYMBOL, strlen(SLURM_API_SYMBOL))
+                   ? PROGRAM_GSUB
+                   : PROGRAM_SLURM;
+    munmap(bytes, (size_t)size);
+    return kind;
 }
 
 /* How many of this process's ancestors are gsub. Each has called a wrapper that came back here. */
@@ -67,7 +79,7 @@ static unsigned count_callers(void)
     return count;
 }
 
-const char *local_program(const char *name)
+static const char *find_program(const char *name, bool *is_wrapper)
 {
     const struct strv folders = text_split(getenv("PATH"), ":");
     struct strv wrappers = {0};
@@ -75,15 +87,23 @@ const char *local_program(const char *name)
     ARRAY_EACH(folder, &folders) {
         const char *path = path_join(*folder, name);
 
-        if (access(path, X_OK) != 0 || !file_exists(path) || is_gsub(path))
+        if (access(path, X_OK) != 0 || !file_exists(path))
             continue;
-        if (!is_wrapper(path))
-            return path;
-        strv_add_once(&wrappers, resolved(path));
-        if (wrappers.count > count_callers())
+        const enum program_kind kind = kind_of(path);
+        if (kind == PROGRAM_WRAPPER)
+            strv_add_once(&wrappers, resolved(path));
+        *is_wrapper = kind == PROGRAM_WRAPPER && wrappers.count > count_callers();
+        if (*is_wrapper || kind == PROGRAM_SLURM)
             return path;
     }
     return NULL;
+}
+
+const char *local_program(const char *name)
+{
+    bool is_wrapper = false;
+
+    return find_program(name, &is_wrapper);
 }
 
 /* libslurm's own default is compiled in and cannot be asked for, so these are the usual ones. The
@@ -131,12 +151,12 @@ static void read_conf(struct local_slurm *local)
 
 struct local_slurm local_slurm_find(void)
 {
-    struct local_slurm local = {.sbatch = local_program("sbatch")};
+    struct local_slurm local = {0};
 
+    local.sbatch = find_program("sbatch", &local.sbatch_is_wrapper);
     read_conf(&local);
     const char *filter = local.settings.values[CONF_CLI_FILTER_PLUGINS];
     const char *plugin = local.conf ? conf_spank_plugin(local.conf, &local.settings) : NULL;
-    local.sbatch_is_wrapper = local.sbatch && is_wrapper(local.sbatch);
     if (local.sbatch_is_wrapper)
         local.policy = text_format("%s is a wrapper", local.sbatch);
     else if (plugin)

@@ -139,10 +139,14 @@ struct restated restate_plan(const struct plan *plan)
         restated.options = restate_command(request);
         return restated;
     }
+    /* Only a plugin knows whether the word after its option is a value, so nothing of gsub's may
+     * come between them. */
+    struct strv of_plugins = {0};
     ARRAY_EACH(setting, &plan->options) {
         if (is_passed_on(request, setting) && !speaks_for_itself(plan, setting))
-            add_words(&restated.options, setting);
+            add_words(setting->id ? &restated.options : &of_plugins, setting);
     }
+    strv_add_all(&restated.options, &of_plugins);
     ARRAY_EACH(setting, &request->written) {
         if (setting->origin.layer == LAYER_ENVIRONMENT && !may_stay(plan, setting))
             strv_add(&restated.unset, setting->origin.source);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "request/directive.h"
@@ -125,16 +126,41 @@ struct script script_from_command(const struct strv *words)
                            .text = text};
 }
 
+/* The start of a file. A pipe can be read only once, so it is taken to hold a script. */
+static const char *peek(const char *path, size_t limit)
+{
+    struct strbuf start = {0};
+    struct stat status;
+
+    if (stat(path, &status) != 0)
+        return "";
+    if (S_ISFIFO(status.st_mode))
+        return "#!";
+    if (S_ISREG(status.st_mode))
+        file_read(path, limit, &start);
+    return text_skip_bom(strbuf_text(&start));
+}
+
+bool script_lies_at(const char *path)
+{
+    return text_after(peek(path, 0), "#!") != NULL;
+}
+
+bool script_is_program(const char *word)
+{
+    const char *path = locate(word, NULL);
+
+    return file_exists(path) && access(path, X_OK) == 0;
+}
+
 bool script_is_meant(const char *word, const char *folder)
 {
     enum {
         HEADER_LIMIT = 256 * 1024
     };
     const char *path = locate(word, folder);
-    struct strbuf start = {0};
+    const char *text = peek(path, HEADER_LIMIT);
 
-    file_read(path, HEADER_LIMIT, &start);
-    const char *text = text_skip_bom(strbuf_text(&start));
     if (!text_after(text, "#!"))
         return false;
     if (!strchr(word, '/') && text_equal(path, path_join(search_folder(folder), word)))

@@ -46,4 +46,10 @@ struct script script_from_command(const struct strv *words);
  * that has directives, or that a shell could not run by that name. */
 bool script_is_meant(const char *word, const char *folder);
 
+/* Whether `path` is a file that begins with #!, or a pipe. */
+bool script_lies_at(const char *path);
+
+/* Whether srun would find a program of that name. */
+bool script_is_program(const char *word);
+
 #endif

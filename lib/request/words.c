@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "util/file.h"
+#include "request/script.h"
 
 static const char *peek(const struct word_reader *reader)
 {
@@ -31,6 +31,31 @@ static void push(const struct word_reader *reader, struct setting setting,
     ARRAY_PUSH(settings, setting);
 }
 
+static bool dashes_follow(const struct word_reader *reader)
+{
+    for (size_t i = reader->next; i < reader->words.count; i++) {
+        if (text_equal(reader->words.items[i].text, "--"))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the next word is no option, script or command, and so belongs to the option before. */
+static bool is_loose_word(const struct word_reader *reader, struct origin origin)
+{
+    const char *next = peek(reader);
+
+    if (!next || next[0] == '-' || text_equal(next, ":") || strcasecmp(next, "hetjob") == 0)
+        return false;
+    if (origin.layer != LAYER_COMMAND)
+        return true;
+    if (reader->next + 1 == reader->words.count)
+        return false;
+    if (reader->dialect == DIALECT_SRUN)
+        return dashes_follow(reader) || !script_is_program(next);
+    return !script_lies_at(next);
+}
+
 /* Adds the option in `word`; one that needs a value and has none attached takes the next word. */
 static bool add(struct word_reader *reader, enum option_id id, struct word word, const char *value,
                 struct settings *settings, struct diag *error)
@@ -43,7 +68,7 @@ static bool add(struct word_reader *reader, enum option_id id, struct word word,
         value = take(reader);
         strv_add(&typed, value);
     }
-    if (text_equal(value, "=") && peek(reader))
+    if (text_equal(value, "=") && is_loose_word(reader, word.origin))
         return FAIL_HINT(error, word.origin,
                          text_format("write --%s=%s", option_table[id].name, peek(reader)),
                          "'%s' has spaces around its '='", word.text);
@@ -54,28 +79,13 @@ static bool add(struct word_reader *reader, enum option_id id, struct word word,
     return true;
 }
 
-static bool is_plugin_value(const struct word_reader *reader, struct origin origin)
-{
-    const char *next = peek(reader);
-    struct strbuf start = {0};
-
-    if (!next || next[0] == '-' || text_equal(next, ":") || strcasecmp(next, "hetjob") == 0)
-        return false;
-    if (origin.layer != LAYER_COMMAND)
-        return true;
-    if (reader->next + 1 == reader->words.count)
-        return false;
-    file_read(next, 0, &start);
-    return !text_after(text_skip_bom(strbuf_text(&start)), "#!");
-}
-
 static void add_unknown(struct word_reader *reader, struct word word, const char *name,
                         const char *value, struct settings *settings)
 {
     struct setting setting = {OPT_UNKNOWN, name, value, .origin = word.origin};
 
     strv_add(&setting.typed, word.text);
-    if (!value && is_plugin_value(reader, word.origin)) {
+    if (!value && is_loose_word(reader, word.origin)) {
         setting.value = take(reader);
         strv_add(&setting.typed, setting.value);
     }

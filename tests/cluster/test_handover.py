@@ -2,22 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 
-from delivery import CLUSTER, DeliveryTest
+from delivery import CLUSTER, FILTER, DeliveryTest
 from harness import GSUB
-
-FILTER = """
-function slurm_cli_setup_defaults(options, early) return slurm.SUCCESS end
-function slurm_cli_post_submit(offset, job, step) return slurm.SUCCESS end
-function slurm_cli_pre_submit(options, offset)
-    if options["comment"] ~= "approved" then
-        slurm.log_error("this site wants approval")
-        return slurm.ERROR
-    end
-    return slurm.SUCCESS
-end
-"""
 
 SPANK = """
 #include <stddef.h>
@@ -26,8 +15,9 @@ SPANK = """
 #include <slurm/spank.h>
 SPANK_PLUGIN(image, 1)
 static int take(int id, const char *value, int remote) { return 0; }
-static struct spank_option option = {"image", "NAME", "an image", 1, 0, take};
-int slurm_spank_init(spank_t spank, int count, char **words) { return spank_option_register(spank, &option); }
+static struct spank_option options[] = {{"image", "NAME", "an image", 1, 0, take}, {"fresh", NULL, "", 0, 1, take}};
+int slurm_spank_init(spank_t spank, int count, char **words)
+{ return spank_option_register(spank, options) || spank_option_register(spank, options + 1); }
 """
 
 
@@ -59,11 +49,24 @@ class Routes(DeliveryTest):
         self.write(folder / f"site-{cluster}.conf", "clifilterplugins = user_defaults\n")
         self.assertEqual(self.sender("-H", "job.sh"), "sbatch")
 
-    def test_a_spank_plugin_and_its_option(self):
+    def build_plugin(self):
         folder = self.client_conf()
         prefix = os.environ.get("SLURM_PREFIX", "/usr")
         subprocess.run(["cc", "-shared", "-fPIC", f"-I{prefix}/include", "-xc", "-", "-o", folder / "image.so"],
                        input=SPANK, text=True, check=True)
+        return folder
+
+    def test_a_plugins_option_never_costs_srun_the_plan(self):
+        folder = self.build_plugin()
+        self.write(folder / "plugstack.conf", f"required {folder}/image.so\n")
+        self.use_profile()
+        command = ["sh", "-c", "echo $SLURM_GPUS_ON_NODE"]
+        for words in (["--fresh"], ["--image", "ubuntu"], ["--image", "env"], ["--image", "env", "-Jx", "--"]):
+            with self.subTest(words):
+                self.assertEqual(self.gsub("run", "--workload=train", *words, *command).stdout, "1\n")
+
+    def test_a_spank_plugin_and_its_option(self):
+        folder = self.build_plugin()
         self.write(folder / "plugstack.conf", f"# required nothing.so\ninclude {folder}/stack.d/*.conf\n")
         self.assertEqual(self.sender("-H", self.script()), "gsub")
         self.assertIn("unknown option", self.refused("--image=x", "job.sh"))
@@ -132,7 +135,14 @@ class Wrapper(DeliveryTest):
 
     def test_a_script_from_a_pipe(self):
         self.wrap()
-        self.assertEqual(self.log(self.submit("/dev/stdin", "x", stdin="#!/bin/sh\necho $1\n")), "x\n")
+        for dashes in ([], ["--"]):
+            self.assertEqual(self.log(self.submit(*dashes, "/dev/stdin", "x", stdin="#!/bin/sh\necho $1\n")), "x\n")
+
+    def test_a_copy_of_gsub_named_sbatch_does_not_hide_it(self):
+        self.wrap("echo 'no jobs today' >&2; exit 3")
+        shutil.copy(GSUB, self.first_on_path("sbatch", ""))
+        self.assertIn("no jobs today", self.refused(self.script(), status=3))
+        self.assertNotIn("--version", (self.work / "words").read_text())
 
     def test_its_refusal_and_status_are_passed_on(self):
         self.wrap("echo 2024; echo 'no jobs today' >&2; exit 3")

@@ -63,6 +63,8 @@ THROUGH_LIBSLURM = r"""
 -D /tmp -o none -i in.txt
 -o ''
 -J ''
+-J = --comment =
+| --mail-user = | -t 5
 -N 2-4
 -N4 -n2
 -N1-4 -n2

@@ -147,7 +147,7 @@ class Nested(DeliveryTest):
         outer = self.submit(
             "--mem-per-cpu=50M", "-n2", "-c2", "--gres=gpu:1", "--array=1", "--distribution=cyclic", "--export=ALL,A=1",
             self.script("export SLURM_TIME_FORMAT=relative MINE=1", *(
-                f"srun -n1 -c2 --cpu-bind=none {GSUB} {route} --parsable --mem=200M inner.sh {i} >{i}.id"
+                f"srun -n1 -c2 --cpu-bind=none -l sh -c '{GSUB} {route} --parsable --mem=200M inner.sh {i} >{i}.id'"
                 for i, route in enumerate(ROUTES))))
         self.finish(plain), self.finish(outer)
         alone = self.variables((self.work / "plain.env").read_text())
