@@ -16,6 +16,7 @@
 enum {
     CHUNK = 4096,
     PATIENCE_MS = 250,
+    MOST_INTERRUPTED_WAITS = 12,
     STATUS_NOT_RUN = 127,
 };
 
@@ -110,7 +111,7 @@ bool child_start(struct child *child, const struct strv *argv, const struct strv
     close_fd(&source);
     close_fd(&output[1]);
     close_fd(&errors[1]);
-    *child = (struct child){pid, {.fd = output[0]}, {.fd = errors[0]}};
+    *child = (struct child){pid, .output.fd = output[0], .errors.fd = errors[0]};
     return pid > 0;
 }
 
@@ -131,6 +132,15 @@ static bool has_exited(const struct child *child)
     return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
+static void lose_patience(struct child *child)
+{
+    sigset_t pending;
+
+    if (sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1 &&
+        ++child->interrupted_waits == MOST_INTERRUPTED_WAITS)
+        kill(child->pid, SIGTERM);
+}
+
 bool child_read(struct child *child)
 {
     while (child->output.fd >= 0 || child->errors.fd >= 0) {
@@ -141,6 +151,7 @@ bool child_read(struct child *child)
         if (poll(fds, COUNT_OF(fds), is_over ? 0 : PATIENCE_MS) <= 0) {
             if (is_over)
                 return false;
+            lose_patience(child);
             continue;
         }
         if (fds[0].revents)

@@ -1,7 +1,8 @@
 /* Runs one of Slurm's commands and collects what it prints. One child exists at a time.
  *
  * While it runs, a signal that would end gsub goes to the child instead, so that the caller can
- * clean up; child_pass_signal() then delivers it. */
+ * clean up; child_pass_signal() then delivers it. If the caller blocks SIGINT, the child has
+ * three seconds to finish after a Ctrl-C. */
 #ifndef GSUB_BACKEND_CHILD_H
 #define GSUB_BACKEND_CHILD_H
 
@@ -23,6 +24,7 @@ struct child {
     pid_t pid;
     struct child_stream output;
     struct child_stream errors;
+    unsigned interrupted_waits;
 };
 
 /* argv[0] is a path. `input` is its standard input; with NULL it shares gsub's. */

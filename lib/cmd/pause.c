@@ -1,13 +1,8 @@
 #include "cmd/pause.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 #include "util/array.h"
-
-enum {
-    PATIENCE_SECONDS = 3
-};
 
 static volatile sig_atomic_t asked;
 
@@ -15,29 +10,6 @@ static void note(int number)
 {
     if (!asked)
         asked = number;
-}
-
-/* sbatch inherits the blocking of SIGINT, but lib/backend passes a SIGTERM on to it. */
-static void lose_patience(int number)
-{
-    sigset_t pending;
-
-    (void)number;
-    if (sigpending(&pending) == 0 && sigismember(&pending, SIGINT) == 1) {
-        note(SIGINT);
-        raise(SIGTERM);
-    } else {
-        alarm(PATIENCE_SECONDS);
-    }
-}
-
-static void handle(int number, void (*handler)(int))
-{
-    const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
-    struct sigaction former;
-
-    if (sigaction(number, NULL, &former) == 0 && former.sa_handler != SIG_IGN)
-        sigaction(number, &action, NULL);
 }
 
 static void mask_interrupt(int how)
@@ -52,22 +24,24 @@ static void mask_interrupt(int how)
 void pause_begin(void)
 {
     static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+    const struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
 
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        handle(endings[i], note);
-    handle(SIGALRM, lose_patience);
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        struct sigaction former;
+
+        if (sigaction(endings[i], NULL, &former) == 0 && former.sa_handler != SIG_IGN)
+            sigaction(endings[i], &action, NULL);
+    }
     signal(SIGPIPE, SIG_IGN);
 }
 
 void pause_hold(void)
 {
     mask_interrupt(SIG_BLOCK);
-    alarm(PATIENCE_SECONDS);
 }
 
 void pause_allow(void)
 {
-    alarm(0);
     mask_interrupt(SIG_UNBLOCK);
 }
 

@@ -130,9 +130,19 @@ class Many(ManyTest):
         self.gsub("many", "--dry-run", *[script] * 600, env={"ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":quarantine_size_mb=8"})
         self.assertLess(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, 300 * 1024)
 
+    def test_ctrl_c_ends_an_sbatch_that_hangs_and_names_the_doubt(self):
+        self.write("bin/sbatch", "#!/bin/sh\ntouch called\nexec sleep 1000\n").chmod(0o755)
+        self.env["PATH"] = f"{self.work}/bin:{self.env['PATH']}"
+        scripts = self.scripts(2)
+        process = self.start(*scripts)
+        self.until((self.work / "called").exists)
+        os.killpg(process.pid, signal.SIGINT)
+        message = process.communicate(timeout=DEADLINE)[1]
+        self.assertRegex(message, f"interrupted with 0 of 2 scripts queued\n  unknown: {scripts[0]};")
+
 
 class FullQueue(ManyTest):
-    definition = NODE + "MaxJobCount=6\nMessageTimeout=2\n"
+    definition = NODE + "MaxJobCount=6\nMessageTimeout=4\n"
 
     def test_a_lost_answer_is_never_sent_again_and_a_full_queue_stops_it(self):
         scripts = self.scripts(9)
