@@ -114,23 +114,14 @@ void check_signal(struct lint *lint, const struct setting *setting)
     const char *colon = setting->id == OPT_SIGNAL ? strchr(setting->value, ':') : NULL;
     const char *letter = colon ? strpbrk(setting->value, "Bb") : NULL;
 
-    if (setting->id != OPT_SIGNAL || !text || (letter && letter < colon) || may_start_a_step(text))
+    if (setting->id != OPT_SIGNAL || !text || (letter && letter < colon) ||
+        may_start_a_step(text) || settings_have(&lint->options, OPT_CHECKPOINT))
         return;
     lint_report(lint, setting->origin,
                 text_format("start the program with srun, or write --signal=B%s%s and trap it",
                             colon ? "" : ":", setting->value),
                 "%s reaches only what srun starts, and the script has no srun",
                 setting_typed(setting));
-}
-
-static bool differs_by_task(const char *pattern)
-{
-    while ((pattern = strchr(pattern, '%'))) {
-        pattern += 1 + strspn(pattern + 1, DIGITS);
-        if (*pattern && strchr("ajJb", *pattern++))
-            return true;
-    }
-    return false;
 }
 
 void check_array_log(struct lint *lint, const struct setting *setting)
@@ -141,8 +132,7 @@ void check_array_log(struct lint *lint, const struct setting *setting)
     const char *mode = settings_value(&lint->options, OPT_OPEN_MODE);
     struct indexes indexes;
     if (!array || !indexes_measure(array, &indexes) || indexes.count < 2 ||
-        differs_by_task(setting->value) || text_after(setting->value, "/dev/") ||
-        strcasecmp(setting->value, "none") == 0 || (mode && text_after(text_lower(mode), "a")))
+        !indexes_share_log(setting->value) || (mode && text_after(text_lower(mode), "a")))
         return;
     lint_report(lint, setting->origin, "put %A_%a in the name",
                 "all %" PRIu64 " tasks of the array write to %s, each over the others",

@@ -49,3 +49,19 @@ bool indexes_measure(const char *text, struct indexes *indexes)
     }
     return is_read;
 }
+
+bool indexes_in_log(const char *path, const char *letters)
+{
+    while ((path = strchr(path, '%'))) {
+        path += 1 + strspn(path + 1, "0123456789");
+        if (*path && strchr(letters, *path++))
+            return true;
+    }
+    return false;
+}
+
+bool indexes_share_log(const char *path)
+{
+    return *path && !indexes_in_log(path, "ajJ") && !text_after(path, "/dev/") &&
+           !text_equal(text_lower(path), "none");
+}

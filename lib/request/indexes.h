@@ -27,4 +27,10 @@ struct indexes {
 
 bool indexes_measure(const char *text, struct indexes *indexes);
 
+/* Whether a value of --output has a % pattern with one of these letters. */
+bool indexes_in_log(const char *path, const char *letters);
+
+/* Whether it makes all tasks write to one file. */
+bool indexes_share_log(const char *path);
+
 #endif

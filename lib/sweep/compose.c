@@ -124,6 +124,7 @@ static struct strbuf list_items(const struct runner *runner, const char *mark, u
 {
     struct strbuf list = {0};
 
+    strbuf_reserve(&list, 2 * strlen(runner->sweep->text));
     ARRAY_EACH(item, runner->sweep) {
         const uint64_t task = runner_task(runner, item);
 

@@ -131,6 +131,7 @@ bool lines_read(const struct setting *each, struct strv *lines, struct diag *err
 
     if (!load(each, file, &text, error))
         return false;
+    strbuf_reserve(&quoted, 2 * strlen(text));
     while (*text) {
         if (++origin.line > 2 * SWEEP_MOST_ITEMS)
             return FAIL(error, file, "the list has more than %d lines", 2 * SWEEP_MOST_ITEMS);

@@ -65,13 +65,14 @@ gsub_main() {
 	gsub_copy='' gsub_child='' gsub_ending='' gsub_warned=''
 	gsub_post_witness
 	trap gsub_tidy EXIT
-	for gsub_name in HUP INT QUIT USR1 USR2 ALRM TERM XCPU; do
+	for gsub_name in HUP INT QUIT USR1 USR2 ALRM TERM ABRT XCPU VTALRM PROF IO PWR {34..64}; do
 		# shellcheck disable=SC2064
 		trap "gsub_on_signal $gsub_name" "$gsub_name"
 	done
 	# The witness would survive these, and they harm nobody who gets them twice.
-	trap 'gsub_interrupted=1; kill -s URG "$gsub_child" 2>/dev/null' URG
-	trap 'gsub_interrupted=1; kill -s CONT "$gsub_child" 2>/dev/null' CONT
+	for gsub_name in URG CONT WINCH; do
+		trap 'gsub_interrupted=1; kill -s '"$gsub_name"' "$gsub_child" 2>/dev/null' "$gsub_name"
+	done
 	"$1"
 	[[ -z $gsub_warned ]] || gsub_conclude
 	exit "$gsub_status"

@@ -10,6 +10,10 @@
 #include "util/quote.h"
 #include "util/strbuf.h"
 
+enum {
+    FEW_ITEMS = 100 * 1000
+};
+
 /* The stored form: a heading with these two words, then the names; then "NUMBER WORDS" lines. */
 static struct strbuf heading(const struct strv *names, bool has_lines, bool is_part)
 {
@@ -88,6 +92,8 @@ static bool multiply(const struct grid *grid, const struct strv *lines, struct o
     ARRAY_EACH(axis, grid)
         strv_add(&names, axis->name);
     struct strbuf text = heading(&names, lines->count, false);
+    /* Room that is not used costs nothing, but each copy of a growing buffer would stay. */
+    strbuf_reserve(&text, count > FEW_ITEMS ? (size_t)SWEEP_MOST_MIB << 20 : 0);
     for (uint64_t i = 0; i < count; i++) {
         strbuf_addf(&text, "%" PRIu64, i + 1);
         add_point(grid, i % grid->points, &text);

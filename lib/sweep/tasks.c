@@ -139,22 +139,11 @@ static bool choose_tasks(struct plan *plan, const struct snapshot *snapshot, str
            refuse_size(runner, &room, error);
 }
 
-static bool has_pattern(const char *path, const char *letters)
-{
-    while ((path = strchr(path, '%'))) {
-        path += 1 + strspn(path + 1, "0123456789");
-        if (*path && strchr(letters, *path++))
-            return true;
-    }
-    return false;
-}
-
 static void separate_log(struct layered *job, enum option_id id)
 {
     const char *path = settings_value(&job->options, id);
 
-    if (!path || !*path || has_pattern(path, "ajJ") || text_after(path, "/dev/") ||
-        text_equal(text_lower(path), "none"))
+    if (!path || !indexes_share_log(path))
         return;
     const char *name = path_base(path);
     const char *dot = strrchr(name, '.');
@@ -162,7 +151,7 @@ static void separate_log(struct layered *job, enum option_id id)
     edit_drop(job, id, "every task would overwrite it");
     edit_put_text(job, id,
                   text_format("%.*s%s%s", (int)(extension - path), path,
-                              has_pattern(path, "A") ? "_%a" : "-%A_%a", extension),
+                              indexes_in_log(path, "A") ? "_%a" : "-%A_%a", extension),
                   "a log for each task");
 }
 

@@ -134,7 +134,9 @@ class Options(OfflineTest):
         return self.gsub("--site", "stanage", "--dry-run", *arguments, **options)
 
     def test_the_diff_shows_what_is_added_and_replaced(self):
-        diff = self.plan("--checkpoint", "USR1", self.script("#SBATCH --no-requeue --signal=USR2@9")).stdout
+        done = self.plan("--checkpoint", "USR1", self.script("#SBATCH --no-requeue --signal=USR2@9"))
+        diff = done.stdout
+        self.assertEqual(done.stderr, "")
         self.assertEqual(sorted(line.split()[0] + line.split()[2] for line in diff.splitlines()[1:]),
                          ["+--open-mode=append", "+--requeue", "+--signal=B:USR1@120", "---no-requeue", "---signal=USR2@9"])
 

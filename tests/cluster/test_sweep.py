@@ -91,6 +91,7 @@ class Items(SweepTest):
         for backend in BACKENDS:
             job = self.submit("--backend", backend, "--sweep", "n=1..2", script, "{n}")
             self.assertIn("a log for each task", self.submitted.stderr)
+            self.assertNotIn("warning", self.submitted.stderr)
             self.drain()
             self.assertEqual([(self.work / "logs" / name).read_text() for name in (f"run-{job}_2.log", f"{job}_1.err")],
                              ["2\n", "no 1\n"])
