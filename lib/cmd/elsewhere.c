@@ -62,8 +62,9 @@ bool elsewhere_recognise(const struct context *context, const struct snapshot *s
         if (!sites.count)
             continue;
         diag_set(error, mention->setting->origin,
-                 "%s%s has no '%s'; the script seems written for %s",
+                 "%s%s has no '%s' for --%s; the script seems written for %s",
                  snapshot ? "" : "the profile ", context->site.name, mention->name,
+                 mention->setting->name,
                  sites.count > MOST_NAMED ? "another site" : strv_prose(&sites, "or"));
         error->rule = "foreign-script";
         error->hint = text_format(

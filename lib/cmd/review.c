@@ -8,10 +8,15 @@
 
 static void explain(struct context *context, const struct plan *plan, struct sent *sent)
 {
+    struct diag foreign;
+
     if (!context->snapshot || !context->snapshot->is_fresh)
         context_look(context, LIVE_FRESH);
-    if (context->snapshot && context->snapshot->is_fresh)
-        preflight_explain(plan, context->snapshot, &sent->causes);
+    if (!context->snapshot || !context->snapshot->is_fresh)
+        return;
+    preflight_explain(plan, context->snapshot, &sent->causes);
+    if (elsewhere_recognise(context, context->snapshot, plan->request, &plan->options, &foreign))
+        ARRAY_PUSH(&sent->causes, foreign)->severity = SEVERITY_NOTE;
 }
 
 void review_sent(struct context *context, const struct plan *plan, struct sent *sent)

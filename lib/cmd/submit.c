@@ -6,6 +6,7 @@
 #include "cmd/show.h"
 #include "cmd/standin.h"
 #include "cmd/ui.h"
+#include "report/json.h"
 #include "util/nearest.h"
 
 /* `gsub sties` was not meant as a script. */
@@ -49,9 +50,13 @@ static bool load_script(const struct strv *words, struct request *request, struc
     return false;
 }
 
-static int fail(const struct diag *error)
+static int fail(const struct request *request, const struct diag *error)
 {
-    ui_say(error);
+    struct diags errors = {0};
+
+    ui_say(ARRAY_PUSH(&errors, *error));
+    if (settings_have(&request->written, OPT_JSON))
+        ui_output(report_json_errors(NULL, &errors));
     return standin_status(error);
 }
 
@@ -64,7 +69,7 @@ int cmd_submit(const struct strv *words)
     int status = 0;
 
     if (!request_from_command(words, DIALECT_SBATCH, &request, &error))
-        return fail(&error);
+        return fail(&request, &error);
     if (standin_answers(&request, &status))
         return status;
     if (settings_have(&request.written, OPT_HELP) || settings_have(&request.written, OPT_USAGE))
@@ -72,7 +77,7 @@ int cmd_submit(const struct strv *words)
     if (settings_have(&request.written, OPT_VERSION))
         return ui_output("gsub " GSUB_VERSION "\n");
     if (!load_script(words, &request, &error))
-        return fail(&error);
+        return fail(&request, &error);
     if (show_plan(&context, &request, &plan, &status))
         return deliver(&context, &plan);
     return context.errors.count ? standin_status(&context.errors.items[0]) : status;

@@ -4,9 +4,14 @@
 #include <sys/param.h>
 
 #include "plan/facts.h"
+#include "plan/rank.h"
 #include "plan/refusal.h"
 #include "plan/sizing.h"
 #include "util/units.h"
+
+enum {
+    USUAL_NODE_CARDS = 8
+};
 
 static void add_once(struct diags *notes, struct diag added)
 {
@@ -105,6 +110,18 @@ static void check_layout(const struct wish *wish, const struct offer *offer, str
                   facts_origin_of(wish, best, FACT_PARTITION), "the profile %s has no partition %s",
                   wish->site->name, best->partition)
             ->hint = refusal_partition_hint(wish, best);
+    if (!best->capacity && best->shape.gpus_per_node > USUAL_NODE_CARDS && !wish->keeps_request)
+        diags_add(notes, SEVERITY_WARNING, "node-size", facts_origin_of(wish, best, FACT_GPUS),
+                  "the profile %s does not say how many cards a node has, and %" PRIu64
+                  " is unlikely",
+                  wish->site->name, best->shape.gpus_per_node)
+            ->hint = "give --nodes; a submission reads the live cluster instead";
+    if (rank_is_down(wish, best) && !wish->keeps_request)
+        diags_add(notes, SEVERITY_WARNING, "out-of-service", NOWHERE,
+                  "%s in the queue %s was out of service when the cluster was last read, so the "
+                  "job may wait",
+                  candidate_label(best), best->queue->name)
+            ->hint = "gsub gpus shows what is free";
     if (offer->type && !best->live.count && section_assumes(best->card, KEY_TYPE))
         diags_add(notes, SEVERITY_NOTE, NULL, NOWHERE,
                   "the type name %s is assumed; a submission takes the live cluster's",

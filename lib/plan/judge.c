@@ -60,7 +60,8 @@ static bool is_queue_named(const struct wish *wish, const struct candidate *cand
 {
     const bool has_partition = is_in_written_partition(wish, candidate);
 
-    if (has_written_qos(wish, candidate))
+    /* A draft sets the QoS that a partition demands, which others may well admit too. */
+    if (has_written_qos(wish, candidate) && !wish->site->is_drafted)
         return has_partition || names_queue(wish, candidate->queue, OPT_QOS);
     return has_partition && names_queue(wish, candidate->queue, OPT_PARTITION);
 }
@@ -200,7 +201,7 @@ static bool check_written_queue(const struct wish *wish, struct candidate *candi
     if (written && wish->partitions.count && !is_written)
         return ruled_out(candidate, VERDICT_IMPOSSIBLE, written);
     if (wish->qos && site_claims(wish->site, OPT_QOS, wish->qos) &&
-        !has_written_qos(wish, candidate) && (qos || !is_written))
+        !has_written_qos(wish, candidate) && (qos || !(is_written || wish->site->is_drafted)))
         return ruled_out(candidate, VERDICT_IMPOSSIBLE, settings_find(&wish->job.options, OPT_QOS));
     if (!candidate->card && !queue_offers(queue, NULL) &&
         (!(is_written || candidate->queue_is_named) ||

@@ -246,9 +246,11 @@ static bool keep_large_nodes(const struct wish *wish, struct candidate *candidat
                      shape->is_open ? "at least " : "", units_plural(shape->nodes, "node"),
                      shape->gpus_per_node, candidate_label(candidate), units_plural(nodes, "node"));
     candidate->objection.nearness = nodes * shape->gpus_per_node;
+    const uint64_t whole =
+        MIN(nodes * candidate->capacity, shape->gpus - shape->gpus % MAX(candidate->capacity, 1));
+    const uint64_t most = whole && whole < shape->gpus ? whole : nodes * shape->gpus_per_node;
     return nodes && nodes < shape->nodes &&
-           candidate_suggest(candidate, OPT_NODES,
-                             text_format("--gpus %" PRIu64, nodes * shape->gpus_per_node));
+           candidate_suggest(candidate, OPT_NODES, text_format("--gpus %" PRIu64, most));
 }
 
 /* The nodes that --nodelist names must all be this card's, and those of --exclude do not count. */

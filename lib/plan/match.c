@@ -259,7 +259,8 @@ void match_live(const struct site *site, const struct snapshot *snapshot,
 
     if (snapshot && snapshot->classes.count && knows_partition(snapshot, &partitions)) {
         match_nodes(site, snapshot, blank, is_stranger, listed);
-    } else if (snapshot && snapshot->classes.count && !snapshot->is_partial) {
+    } else if (snapshot && snapshot->classes.count && !snapshot->is_partial &&
+               !(is_stranger && snapshot->rewrites_jobs)) {
         ARRAY_EACH(candidate, listed)
             candidate->is_absent = true;
     } else if (is_stranger) {

@@ -29,6 +29,32 @@ bool rank_is_free(const struct wish *wish, const struct candidate *candidate)
     return backlog(wish, candidate) == 0;
 }
 
+bool rank_is_down(const struct wish *wish, const struct candidate *candidate)
+{
+    const struct partition *partition =
+        candidate->live.count && candidate->partition
+            ? snapshot_partition(wish->snapshot, candidate->partition)
+            : NULL;
+    uint64_t up = 0;
+
+    ARRAY_EACH(live, &candidate->live)
+        up += live->class->nodes_up;
+    return candidate->live.count && (!up || (partition && partition->is_stopped));
+}
+
+/* Whether its queue gives a job fewer cores or less RAM than its card usually gets. */
+static bool is_cut(const struct candidate *candidate)
+{
+    static const enum key_id keys[] = {KEY_CPUS_PER_GPU, KEY_RAM_PER_GPU};
+
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (section_number(candidate->queue, keys[i], UINT64_MAX) <
+            section_number(candidate->card, keys[i], 0))
+            return true;
+    }
+    return false;
+}
+
 static bool is_best(const struct section *section, const struct candidate *candidate)
 {
     return section_entry(section, KEY_BEST_WHEN) &&
@@ -77,10 +103,12 @@ static struct ranked rank_of(const struct wish *wish, struct candidate *candidat
             [RANK_USE] = MAX(section_number(card, KEY_USE, USE_ALWAYS), queue_use(queue)),
             [RANK_WAIT] = soonest ? backlog(wish, candidate) : 0,
             [RANK_CHARGE] = candidate_charge(card, queue),
+            [RANK_DOWN] = rank_is_down(wish, candidate),
             [RANK_WHOLE] = by_size && candidate->kind == KIND_WHOLE,
             [RANK_TEST_SIZE] =
                 by_size && (is_priced_by_size || candidate->kind != KIND_WHOLE) ? memory : 0,
             [RANK_NODES] = candidate->shape.nodes,
+            [RANK_CUT] = is_cut(candidate),
             [RANK_NAMING] = naming_order(wish, candidate),
             [RANK_MEMORY] = memory,
         },
@@ -153,7 +181,8 @@ struct ranking rank_candidates(const struct wish *wish, const struct candidates 
 bool rank_is_dearer(const struct ranked *other, const struct ranked *best)
 {
     for (enum criterion criterion = RANK_QUEUE_FIT; criterion <= RANK_TEST_SIZE; criterion++) {
-        if (criterion != RANK_WAIT && other->rank[criterion] > best->rank[criterion])
+        if (criterion != RANK_WAIT && criterion != RANK_DOWN &&
+            other->rank[criterion] > best->rank[criterion])
             return true;
     }
     return false;
@@ -161,7 +190,9 @@ bool rank_is_dearer(const struct ranked *other, const struct ranked *best)
 
 bool rank_is_peer(const struct ranked *other, const struct ranked *best)
 {
-    return first_difference(other, best) > RANK_SPAN && !rank_is_dearer(other, best);
+    /* One job has one size, so a queue that would shrink it stays out. */
+    return first_difference(other, best) > RANK_SPAN &&
+           other->rank[RANK_CUT] <= best->rank[RANK_CUT] && !rank_is_dearer(other, best);
 }
 
 const char *rank_explain(const struct ranked *other, const struct ranked *best)
@@ -174,6 +205,8 @@ const char *rank_explain(const struct ranked *other, const struct ranked *best)
         [RANK_USE] = "used only when named, or when nothing else fits",
         [RANK_WAIT] = "the wait for it is longer",
         [RANK_CHARGE] = "dearer; name it, or add --soonest",
+        [RANK_DOWN] = "out of service at present",
+        [RANK_CUT] = "the job would get fewer cores or less RAM there",
         [RANK_WHOLE] = "part of a card is enough for a test",
         [RANK_TEST_SIZE] = "a smaller card is enough for a test",
         [RANK_NODES] = "it would take more nodes",

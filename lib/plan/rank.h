@@ -13,9 +13,11 @@ enum criterion {
     RANK_USE,
     RANK_WAIT,
     RANK_CHARGE,
+    RANK_DOWN,
     RANK_WHOLE,
     RANK_TEST_SIZE,
     RANK_NODES, /* the rest only break ties */
+    RANK_CUT,
     RANK_NAMING,
     RANK_MEMORY,
     RANK_COUNT
@@ -44,5 +46,8 @@ const char *rank_explain(const struct ranked *other, const struct ranked *best);
 
 /* Whether enough of its cards are free now, after those that waiting jobs want. True if unknown. */
 bool rank_is_free(const struct wish *wish, const struct candidate *candidate);
+
+/* Whether the cluster shows all of its nodes, or its partition, as out of service. */
+bool rank_is_down(const struct wish *wish, const struct candidate *candidate);
 
 #endif

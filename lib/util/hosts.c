@@ -15,14 +15,15 @@ enum {
 static bool expand_name(const char *done, const char *rest, struct strv *names)
 {
     const char *open = strchr(rest, '[');
-    const char *close = open ? strchr(open, ']') : NULL;
 
     if (!open) {
         strv_add(names, text_format("%s%s", done, rest));
         return names->count <= MOST_HOSTS;
     }
-    const struct strv ranges =
-        text_split(close ? text_copy(open + 1, (size_t)(close - open) - 1) : NULL, ",");
+    const char *close = strchr(open, ']');
+    if (!close)
+        return false;
+    const struct strv ranges = text_split(text_copy(open + 1, (size_t)(close - open) - 1), ",");
     ARRAY_EACH(range, &ranges) {
         const size_t width = strcspn(*range, "-");
         uint64_t first = 0;

@@ -73,6 +73,40 @@ PartitionName=gpu Nodes=ALL
         self.assertEqual(self.card(self.submit("--workload", "train", self.script())), "l40s")
 
 
+class Awkward(ClusterTest):
+    definition = {"slurm.conf": """GresTypes=gpu
+DefMemPerCPU=100
+NodeName=small CPUs=16 RealMemory=64000 Gres=gpu:l40s:2
+NodeName=large CPUs=16 RealMemory=64000 Gres=gpu:h100:2
+PartitionName=capped Nodes=large MaxCPUsPerNode=2
+PartitionName=gpu Nodes=ALL
+PartitionName=vip Nodes=large AllowQos=long
+""", "accounts": "add qos long\nadd account lab\nadd user @USER@ account=lab qos=normal,long\n"
+        "modify user @USER@ set DefaultAccount=lab\n",
+        "job_submit.lua": """function slurm_job_submit(job)
+    if job.partition == "auto" then job.partition = "gpu" end
+    return slurm.SUCCESS
+end
+function slurm_job_modify() return slurm.SUCCESS end
+"""}
+
+    def test_a_qos_that_one_partition_demands_does_not_rule_out_the_others(self):
+        self.assertEqual(self.card(self.submit("--gpu", "l40s", "--qos", "long", self.script())), "l40s")
+
+    def test_a_partition_that_would_shrink_the_job_is_left_out(self):
+        self.assertEqual(self.finish(self.submit("--gpu", "h100", self.script()))["CPUs/Task"], "8")
+
+    def test_the_site_may_rewrite_a_partition_that_does_not_exist(self):
+        self.assertEqual(self.card(self.submit("--gpu-mem", "60G", "-p", "auto", self.script())), "h100")
+
+    def test_drained_cards_are_passed_over_or_pointed_out(self):
+        self.slurm("scontrol", "update", "nodename=small", "state=drain", "reason=test")
+        self.addCleanup(self.slurm, "scontrol", "update", "nodename=small", "state=resume")
+        self.assertEqual(self.card(self.submit("--workload", "test", self.script())), "h100")
+        self.submit("--gpu", "l40s", self.script())
+        self.assertIn("out of service", self.submitted.stderr)
+
+
 class Billing(ClusterTest):
     definition = """GresTypes=gpu
 NodeName=dear CPUs=8 RealMemory=64000 Gres=gpu:h100:2 Weight=1

@@ -104,6 +104,9 @@ class Sizing(PlanTest):
         self.assertIn("dearer than A40 on 2 nodes", self.dry_run("delta", *TRAIN, "--gpus", "8", "-A", "p").stderr)
         self.assert_plan("partition=gpuA40x4 nodes=2", "delta", *TRAIN, "--gpus", "8", "-A", "p", "--launcher", "torchrun")
 
+    def test_a_node_of_unknown_size_is_not_taken_to_hold_anything(self):
+        self.assertIn("64 is unlikely", self.dry_run("grit", *TRAIN, "--gpus", "64").stderr)
+
     def test_only_a_bare_exclusive_is_a_whole_node(self):
         self.assert_plan("cpus-per-task= mem=328G", "stanage", *TRAIN, "--exclusive")
         self.assert_plan("cpus-per-task=8 mem=82G", "stanage", *TRAIN, "--exclusive=user")
@@ -242,6 +245,7 @@ class Messages(PlanTest):
     def test_a_refusal_as_json(self):
         document = self.document("stanage", *TRAIN, lines=["#SBATCH -t 100:00:00"], status=1)
         self.assertEqual([(error["source"], error["line"]) for error in document["errors"]], [("job.sh", 2)])
+        self.assertIn("missing.sh", self.document("stanage", "missing.sh", status=1)["errors"][0]["message"])
 
     def test_gsubs_options_do_not_change_sbatchs_abbreviations(self):
         self.assert_plan("constraint=x prefer=y", "stanage", "--constr=x", "--pre=y")
