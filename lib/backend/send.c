@@ -8,7 +8,6 @@
 #include "backend/handover.h"
 #include "backend/module.h"
 #include "backend/restate.h"
-#include "request/directive.h"
 #include "request/enclosing.h"
 #include "request/series.h"
 
@@ -34,8 +33,7 @@ static const char *job_reason(const struct plan *plan)
     /* sbatch takes a colon for its own even among the script's arguments. */
     if (plan->request->heterogeneous || strv_has(&script->arguments, ":"))
         return "the job is heterogeneous";
-    if ((script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN) &&
-        !settings_have(&plan->options, OPT_IGNORE_PBS) && directives_are_foreign(script->text))
+    if (request_has_foreign_lines(plan->request))
         return "the script has #PBS or #BSUB lines";
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         if (getenv(variables[i]))

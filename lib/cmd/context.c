@@ -224,6 +224,11 @@ bool context_plan_quietly(struct context *context, const struct request *request
         context_look(context, LIVE_FRESH);
         planned = plan_once(context, request, sweep, plan);
     }
+    if (planned && plan->has_intent && request_has_foreign_lines(request))
+        diags_add(&notes, SEVERITY_WARNING, "foreign-directive",
+                  (struct origin){.source = request->script.label},
+                  "the plan leaves out the #PBS or #BSUB lines, which sbatch will add to it")
+            ->hint = "add --ignore-pbs, or rewrite them as #SBATCH lines";
     if (planned)
         lint_submission(plan, context->snapshot, &notes);
     ARRAY_EACH(note, &notes)

@@ -1,5 +1,6 @@
 #include "cmd/deliver.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -55,7 +56,7 @@ static void say_success(const struct outcome *outcome)
     if (outcome->warning)
         ui_say(&(struct diag){SEVERITY_WARNING, .text = outcome->warning});
     ARRAY_EACH(line, &lines)
-        fprintf(stderr, "gsub: %s\n", quote_terminal(*line));
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, quote_terminal(*line));
 }
 
 /* Once, however many jobs this process sends. */

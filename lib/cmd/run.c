@@ -43,13 +43,20 @@ static bool read_request(const struct strv *typed, struct session *session, stru
     return request_from_command(&words, DIALECT_SRUN, &session->request, error);
 }
 
+static bool is_typed(const struct request *request, enum option_id id)
+{
+    const struct setting *setting = settings_find(&request->written, id);
+
+    return setting && setting->origin.layer == LAYER_COMMAND;
+}
+
 /* Adds one of srun's options, unless the user gave it. */
 static void imply(struct request *request, enum option_id id, const char *value)
 {
     struct setting setting;
     struct diag error;
 
-    if (!settings_have(&request->written, id) &&
+    if (!is_typed(request, id) &&
         setting_make(id, value, (struct origin){.layer = LAYER_COMMAND}, &setting, &error)) {
         setting.component = request->last_component;
         ARRAY_PUSH(&request->written, setting);
@@ -134,8 +141,8 @@ static int start_step(struct session *session)
         /* 24.11 would look for that much again, beside what the running step has. */
         env_unset(&env, "SLURM_MEM_PER_CPU");
     }
-    if ((session->is_shell || session->enters) && !settings_have(&request->written, OPT_NODES) &&
-        !settings_have(&request->written, OPT_NTASKS)) {
+    if ((session->is_shell || session->enters) && !is_typed(request, OPT_NODES) &&
+        !is_typed(request, OPT_NTASKS)) {
         imply(request, OPT_NODES, "1");
         imply(request, OPT_NTASKS, "1");
     }
@@ -166,6 +173,8 @@ static int start_job(const struct request *request)
     const struct restated restated = restate_plan(&plan);
     const char *cpus = restate_step_cpus(&plan);
     struct strv env = local_environment(&context.local);
+    ARRAY_EACH(name, &restated.unset)
+        env_unset(&env, *name);
     env_set(&env, OWN_JOB_VARIABLE, "1");
     if (cpus)
         env_put(&env, cpus);

@@ -5,6 +5,7 @@
 
 #include "request/directive.h"
 #include "request/enclosing.h"
+#include "request/series.h"
 
 /* A flag's variable turns it on if it is empty, "yes" or a number other than 0, and else off. */
 static bool is_turned_off(enum option_id id)
@@ -37,7 +38,7 @@ static bool read_variable(enum option_id id, const char *name, struct settings *
     return true;
 }
 
-static bool read_variables(struct settings *settings, struct diag *error)
+static bool read_sbatch_variables(struct settings *settings, struct diag *error)
 {
     if (!read_variable(OPT_HINT, "SLURM_HINT", settings, error))
         return false;
@@ -46,6 +47,43 @@ static bool read_variables(struct settings *settings, struct diag *error)
             return false;
     }
     return read_variable(OPT_CLUSTERS, "SLURM_CLUSTERS", settings, error);
+}
+
+/* Those that bear on a plan. srun reads the rest by itself. */
+static bool read_srun_variables(struct settings *settings, struct diag *error)
+{
+    static const struct {
+        enum option_id id;
+        const char *name;
+    } variables[] = {
+        {OPT_ACCOUNT, "SLURM_ACCOUNT"},
+        {OPT_CLUSTERS, "SLURM_CLUSTERS"},
+        {OPT_CONSTRAINT, "SLURM_CONSTRAINT"},
+        {OPT_CPUS_PER_GPU, "SLURM_CPUS_PER_GPU"},
+        {OPT_CPUS_PER_TASK, SINCE(2311) ? "SLURM_CPUS_PER_TASK" : "SRUN_CPUS_PER_TASK"},
+        {OPT_GPUS, "SLURM_GPUS"},
+        {OPT_GPUS_PER_NODE, "SLURM_GPUS_PER_NODE"},
+        {OPT_GPUS_PER_SOCKET, "SLURM_GPUS_PER_SOCKET"},
+        {OPT_GPUS_PER_TASK, "SLURM_GPUS_PER_TASK"},
+        {OPT_GRES, "SLURM_GRES"},
+        {OPT_MEM, "SLURM_MEM_PER_NODE"},
+        {OPT_MEM_PER_CPU, "SLURM_MEM_PER_CPU"},
+        {OPT_MEM_PER_GPU, "SLURM_MEM_PER_GPU"},
+        {OPT_NODES, "SLURM_JOB_NUM_NODES"},
+        {OPT_NTASKS, "SLURM_NPROCS"},
+        {OPT_NTASKS, "SLURM_NTASKS"},
+        {OPT_NTASKS_PER_NODE, "SLURM_NTASKS_PER_NODE"},
+        {OPT_PARTITION, "SLURM_PARTITION"},
+        {OPT_QOS, "SLURM_QOS"},
+        {OPT_RESERVATION, "SLURM_RESERVATION"},
+        {OPT_TIME, "SLURM_TIMELIMIT"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (!read_variable(variables[i].id, variables[i].name, settings, error))
+            return false;
+    }
+    return true;
 }
 
 /* A variable that turns a flag off undoes the directive too. */
@@ -64,7 +102,8 @@ bool request_from_command(const struct strv *words, enum dialect dialect, struct
     *request = (struct request){.dialect = dialect};
     ARRAY_EACH(word, words)
         ARRAY_PUSH(&reader.words, {*word, {.layer = LAYER_COMMAND}});
-    if (dialect == DIALECT_SBATCH && !read_variables(&request->written, error))
+    if (!(dialect == DIALECT_SRUN ? read_srun_variables : read_sbatch_variables)(&request->written,
+                                                                                 error))
         return false;
     for (;;) {
         if (!words_read_options(&reader, &request->written, error))
@@ -141,4 +180,13 @@ bool request_has_intent(const struct request *request)
             return true;
     }
     return false;
+}
+
+bool request_has_foreign_lines(const struct request *request)
+{
+    const struct script *script = &request->script;
+
+    return (script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN) &&
+           !settings_have(&request->written, OPT_IGNORE_PBS) &&
+           directives_are_foreign(script->text);
 }

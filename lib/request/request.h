@@ -33,4 +33,7 @@ bool request_use_script(struct request *request, const struct script *script, st
 /* Whether gsub is asked to plan, rather than to send what sbatch would. */
 bool request_has_intent(const struct request *request);
 
+/* Whether sbatch would act on #PBS or #BSUB lines, which gsub does not read. */
+bool request_has_foreign_lines(const struct request *request);
+
 #endif

@@ -95,6 +95,12 @@ class Routes(DeliveryTest):
         self.submit("-H", self.script())
         self.assertRegex(self.refused("--cpu-freq=high", "job.sh"), "--cpu-freq=high.* no sbatch")
 
+    def test_intent_warns_of_pbs_lines(self):
+        self.script("#PBS -l mem=1gb", "true")
+        for words, warns in (([], False), (["--hours=1"], True), (["--hours=1", "--ignore-pbs"], False)):
+            self.submit("-H", *words, "job.sh")
+            self.assertEqual("sbatch will add" in self.submitted.stderr, warns)
+
     def test_a_heterogeneous_job(self):
         for words, lines in ((["--mem=100", ":", "--mem=20", "-n2"], []),
                              ([], ["#SBATCH --mem=100", "#SBATCH hetjob", "#SBATCH --mem=20 -n2"])):
@@ -165,6 +171,9 @@ class UnderSbatchsName(DeliveryTest):
 
     def test_it_has_no_verbs(self):
         self.assertEqual(self.log(self.sbatch(self.script("echo script", name="run"))), "script\n")
+
+    def test_a_trial_answers_in_sbatchs_words(self):
+        self.assertRegex(self.command("sbatch", "--test-only", self.script()).stderr, r"^sbatch: Job \d+ to start")
 
     def test_it_never_finds_itself(self):
         (self.temporary / "other").mkdir()

@@ -38,6 +38,18 @@ class Run(DeliveryTest):
         self.assertIn("an hour at most", self.refused("run", "-t", "90", "true"))
         self.submit("-H", "-t", "90", "--", "true")
 
+    def test_sruns_variables_are_part_of_the_plan(self):
+        rules = ("[rule short]\nwhen = time > 1h\nrefuse = an hour at most\n"
+                 "[workload train]\ntime = 20m\n")
+        self.profile("lab", PROFILE + rules)
+        self.assertIn("an hour at most", self.refused("run", "true", env={"SLURM_TIMELIMIT": 90}))
+        env = {"SLURM_TIMELIMIT": 7, "SLURM_GPUS": 2, "SLURM_MEM_PER_CPU": 50, "SBATCH_TIMELIMIT": 9}
+        done = self.gsub("run", "--workload=train", "--gpus=1", "--", "env", env=env)
+        step = self.variables(done.stdout)
+        fields = self.job(step["SLURM_JOB_ID"])
+        self.assertEqual((fields["TimeLimit"], fields["MinMemoryCPU"], step["SLURM_GPUS_ON_NODE"]),
+                         ("00:07:00", "50M", "1"))
+
     def test_bad_input(self):
         for words, expected in ((["run"], "no command"), (["run", "--json", "true"], "--dry-run"),
                                 (["shell", "--job", "1", "--workload=test"], "running job"),
