@@ -5,6 +5,7 @@
 
 #include "cmd/again_sweep.h"
 #include "cmd/deliver.h"
+#include "cmd/refuse.h"
 #include "cmd/show.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
@@ -35,7 +36,8 @@ bool again_plan(struct context *context, struct replay replay, struct request *r
     if (plan_replay(context, &replay, request, plan))
         return true;
     if (replay.frees_card ||
-        (!settings_have(changes, OPT_GPU_MEM) && !settings_have(changes, OPT_GPU)))
+        (!settings_have(changes, OPT_GPU_MEM) && !settings_have(changes, OPT_GPU) &&
+         !settings_have(changes, OPT_NO_PREEMPT) && !settings_have(changes, OPT_WHOLE_GPU)))
         return false;
     replay.frees_card = true;
     return plan_replay(context, &replay, request, plan);
@@ -148,14 +150,6 @@ static void show_twin(const struct record *record, const struct job_statuses *mi
     }
 }
 
-static int refuse(const struct diags *errors, const struct settings *options)
-{
-    ui_say_all(errors);
-    if (settings_have(options, OPT_JSON))
-        ui_output(report_json_errors(NULL, errors));
-    return EXIT_FAILURE;
-}
-
 static int resubmit(const struct replay *replay, struct request *request)
 {
     const struct record *record = replay->record;
@@ -173,7 +167,7 @@ static int resubmit(const struct replay *replay, struct request *request)
     if (again_plan(&context, *replay, request, &plan))
         show_comparison(record, &plan);
     if (!check_file(record, request, &notes))
-        return refuse(&notes, &request->written);
+        return verb_refuse(notes.items, &request->written);
     ui_say_all(&notes);
     if (submits && context.snapshot && status_ask(&context.local, 0, &mine, &ignored))
         show_twin(record, &mine);
@@ -192,7 +186,6 @@ int cmd_again(const struct strv *words)
                                              OPT_BACKEND,  OPT_FAILED,  OPT_UNKNOWN};
     struct strv options = {0};
     struct strv arguments = {0};
-    struct diags errors = {0};
     struct record record;
     struct replay replay = {.record = &record};
     struct request typed;
@@ -215,8 +208,8 @@ int cmd_again(const struct strv *words)
         replay_enter(&replay, &error) && replay_request(&replay, &request, &error))
         return resubmit(&replay, &request);
     if (is_done)
-        return ui_output(settings_have(&typed.written, OPT_JSON) ? report_json_errors(NULL, &errors)
-                                                                 : "");
-    ARRAY_PUSH(&errors, error);
-    return refuse(&errors, &typed.written);
+        return ui_output(settings_have(&typed.written, OPT_JSON)
+                             ? report_json_errors(NULL, &(struct diags){0})
+                             : "");
+    return verb_refuse(&error, &typed.written);
 }

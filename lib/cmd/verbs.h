@@ -61,11 +61,14 @@ verb_function cmd_again;
 verb_function cmd_check;
 verb_function cmd_help;
 verb_function cmd_items;
+verb_function cmd_jobs;
+verb_function cmd_logs;
 verb_function cmd_many;
 verb_function cmd_profile;
 verb_function cmd_run;
 verb_function cmd_shell;
 verb_function cmd_sites;
+verb_function cmd_why;
 verb_function cmd_wizard;
 
 #endif

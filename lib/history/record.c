@@ -149,8 +149,9 @@ const char *record_work(const struct record *record)
 bool record_is_of_one_call(enum option_id id)
 {
     static const bool is_of_one_call[OPT_COUNT] = {
-        [OPT_JSON] = true,     [OPT_EXPLAIN] = true, [OPT_CONFIRM] = true, [OPT_FORCE] = true,
-        [OPT_PARSABLE] = true, [OPT_QUIET] = true,   [OPT_VERBOSE] = true, [OPT_WAIT] = true,
+        [OPT_JSON] = true,    [OPT_EXPLAIN] = true,  [OPT_CONFIRM] = true,
+        [OPT_FORCE] = true,   [OPT_PARSABLE] = true, [OPT_QUIET] = true,
+        [OPT_VERBOSE] = true, [OPT_WAIT] = true,     [OPT_HOLD] = true,
     };
 
     return is_of_one_call[id];

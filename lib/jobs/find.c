@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "request/indexes.h"
 #include "util/file.h"
 #include "util/mem.h"
 #include "util/units.h"
@@ -138,6 +139,7 @@ static void add_accounts(const struct local_slurm *local, struct found *found)
     uint64_t since = live.count ? live.items[0].submitted_at : 0;
     if (found->record && (!live.count || job_has_record(live.items, found->record)))
         since = found->record->submitted_at;
+    /* For some seconds accounting may have a short task without its place in the array. */
     ARRAY_EACH(past, &recalled) {
         struct job_status *job =
             live.count ? bsearch(past, live.items, live.count, sizeof(*past), compare_tasks) : NULL;
@@ -145,7 +147,8 @@ static void add_accounts(const struct local_slurm *local, struct found *found)
         if (job)
             enrich(job, past);
         else if (past->submitted_at + CLOCK_SLACK >= since &&
-                 (!live.count || (live.items[0].array_id && status_has_ended(past))))
+                 (!live.count ||
+                  (live.items[0].array_id && past->array_id && status_has_ended(past))))
             ARRAY_PUSH(&forgotten, *past);
     }
     ARRAY_EACH(past, &forgotten)
@@ -155,16 +158,13 @@ static void add_accounts(const struct local_slurm *local, struct found *found)
 /* Sets the tasks of a list such as "1,4-20:2%5" to `value`. */
 static void mark_tasks(const char *list, bool value, struct strbuf *marks)
 {
-    const struct strv ranges = text_split(list ? text_copy(list, strcspn(list, "%")) : NULL, ",[]");
+    struct index_ranges ranges = {0};
 
+    if (!list || !indexes_read(list, &ranges))
+        return;
     ARRAY_EACH(range, &ranges) {
-        char *end = NULL;
-        const uint64_t first = strtoull(*range, &end, 10);
-        const uint64_t last = *end == '-' ? strtoull(end + 1, &end, 10) : first;
-        const uint64_t step = *end == ':' ? strtoull(end + 1, NULL, 10) : 1;
-
-        for (uint64_t task = first; task <= last && last < MOST_TASKS && step && step < MOST_TASKS;
-             task += step) {
+        for (uint64_t task = range->first; task <= range->last && task < MOST_TASKS;
+             task += range->step) {
             while (marks->length <= task)
                 strbuf_add_char(marks, false);
             marks->data[task] = (char)value;
@@ -270,6 +270,17 @@ static void ask_controller(const struct local_slurm *local, struct found *found)
     if (found->jobs.count == 1 && status_submission(found->jobs.items) != found->name.id)
         found->name =
             (struct job_name){status_submission(found->jobs.items), found->jobs.items->task};
+}
+
+bool job_find_live(const struct local_slurm *local, struct job_name name, struct job_statuses *jobs,
+                   struct diag *error)
+{
+    struct found found = {.name = name};
+
+    ask_controller(local, &found);
+    *jobs =
+        name.task == NO_TASK || keep_task(&found, error) ? found.jobs : (struct job_statuses){0};
+    return !found.no_controller || FAIL(error, NOWHERE, "%s", found.no_controller);
 }
 
 bool job_find(const struct local_slurm *local, struct job_name name, bool wants_usage,

@@ -33,6 +33,10 @@ struct found {
 bool job_find(const struct local_slurm *local, struct job_name name, bool wants_usage,
               struct found *found, struct diag *error);
 
+/* What the controller alone has of a job that job_find() has named; perhaps nothing. */
+bool job_find_live(const struct local_slurm *local, struct job_name name, struct job_statuses *jobs,
+                   struct diag *error);
+
 /* Whether a record is of this job, and not of another that had its id. */
 bool job_has_record(const struct job_status *job, const struct record *record);
 

@@ -152,6 +152,7 @@ static void add_steps(const slurmdb_job_rec_t *record, const struct resources *r
         usage->peak_gpu_memory = MAX(usage->peak_gpu_memory, units_divide(bytes, BYTES_PER_MIB));
     }
     job->is_batch |= !steps.count;
+    job->is_from_accounts &= steps.count || job->phase == PHASE_CANCELLED;
 }
 
 /* Accounting has the tasks that never started as a mask, such as 0x1C. */
@@ -230,6 +231,9 @@ static int compare_runs(const void *one, const void *other)
 
     if (a->jobid != b->jobid)
         return a->jobid < b->jobid ? -1 : 1;
+    /* An array's own record stays behind when its last task takes the id. */
+    if (a->submit == b->submit)
+        return (a->array_task_id != NO_VAL) - (b->array_task_id != NO_VAL);
     return (a->submit > b->submit) - (a->submit < b->submit);
 }
 
@@ -240,7 +244,8 @@ static bool restarts(const slurmdb_job_rec_t *earlier, const slurmdb_job_rec_t *
         LONGEST_GAP = 24 * 60 * 60
     };
 
-    return earlier->jobid == later->jobid && later->submit - earlier->end < LONGEST_GAP &&
+    return earlier->jobid == later->jobid && earlier->array_task_id == later->array_task_id &&
+           later->submit - earlier->end < LONGEST_GAP &&
            text_equal(earlier->jobname, later->jobname);
 }
 
@@ -257,7 +262,10 @@ static void add_latest_runs(const struct pointers *runs, const struct resources 
         const slurmdb_job_rec_t *after = runs->items[i + 1];
 
         count = before && restarts(before, run) ? count + 1 : 0;
-        if (after && after->jobid == run->jobid)
+        const bool is_husk =
+            run->array_job_id && run->array_task_id == NO_VAL && !task_list(run->array_task_str);
+
+        if (is_husk || (after && after->jobid == run->jobid))
             continue;
         struct job_status *job = ARRAY_PUSH(jobs, read_run(run, resources));
         job->restarts = count;

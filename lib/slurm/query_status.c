@@ -168,6 +168,10 @@ static struct job_status read_status(const slurm_job_info_t *info)
     job.seconds = seconds_run(info, job.phase);
     query_set_exit(&job, info->exit_code);
     query_set_obstacle(&job, info->state_reason);
+    /* The backfill scheduler gives a start, but no reason. */
+    if (job.phase == PHASE_PENDING && job.obstacle == OBSTACLE_NONE_YET &&
+        info->start_time > time(NULL))
+        job.obstacle = OBSTACLE_RESOURCES;
     add_totals(info, &job);
     add_cards(info, &job);
     return job;

@@ -165,7 +165,6 @@ class Again(HistoryTest):
         first = self.submit("-H", self.script(PRINT_ARGUMENTS), "old")
         job = self.again(first, "--", "--hours", "n w")
         self.assertIn("- job.sh old\n+ job.sh --hours 'n w'\n", self.submitted.stderr)
-        self.slurm("scontrol", "release", job)
         self.assertEqual(self.log(job), "<--hours><n w>")
 
     def test_the_variables_of_then_apply_and_those_of_now_do_not(self):
