@@ -126,7 +126,7 @@ const char *print_command(const struct plan *plan)
     const struct request *request = plan->request;
     const struct script *script = &request->script;
     const bool has_header = script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN;
-    const bool is_inline = plan->runner && script->text;
+    const bool is_inline = plan->runner && script->kind != SCRIPT_NONE;
     bool needs_filter = is_inline || script->repaired || (plan->prologue && has_header);
     struct strv unset = {0};
     struct strv words = {0};

@@ -11,6 +11,7 @@
 enum {
     DEFAULT_LEAD = 120,
     LONGEST_LEAD = UINT16_MAX, /* Slurm's */
+    SLURM_PERIOD = 30, /* it may warn this much earlier, and a warning at the launch is lost */
     DEFAULT_REQUEUES = 5,
 };
 
@@ -93,11 +94,11 @@ bool checkpoint_plan(const struct settings *written, struct runner *runner, stru
     runner->requeues = DEFAULT_REQUEUES;
     if (most && !units_parse_count(most->value, &runner->requeues))
         return setting_refuse(most, "a whole number", error);
-    if (runner->lead >= minutes * 60)
+    if (runner->lead + SLURM_PERIOD >= minutes * 60)
         return FAIL_HINT(error, asked->origin,
                          text_format("give it more time, or warn later: --checkpoint %s@%" PRIu64,
                                      runner->signal, minutes * 60 / 4),
-                         "a job of %s would get its signal, %" PRIu64 " s before the end, at once",
+                         "a job of %s could get its signal, %" PRIu64 " s before the end, at once",
                          units_duration(minutes), runner->lead);
     return impose(job, asked, OPT_SIGNAL,
                   text_format("B:%s@%" PRIu64, runner->signal, runner->lead),

@@ -27,6 +27,7 @@ gsub_deliver() {
 	local child trapped=
 	case $(readlink "/proc/$1/exe") in
 	*/srun) echo srun && return ;;
+	*/timeout) ;; # it would pass the signal on to its whole group
 	*/bash | */dash | */zsh | */*ksh* | */sh) gsub_traps "$1" && trapped=1 ;;
 	*) gsub_has "$1" SigCgt "$gsub_signal" && kill -s "$gsub_signal" "$1" && echo signalled && return ;;
 	esac

@@ -121,7 +121,7 @@ class Checkpoint(ClusterTest):
     def test_slurm_warns_before_the_limit_and_a_job_that_goes_on_is_requeued(self):
         saving = self.submit("--checkpoint", "USR1@3", "--time", "30", "train.py", "USR1", "on")
         deaf = self.submit("--checkpoint", "USR1@3", "--wrap", "echo ready 0; sleep 1000")
-        timed = self.submit("--checkpoint", "USR1@59", "--time", "1", self.script("./train.py USR1 9"))
+        timed = self.submit("--checkpoint", "USR1@25", "--time", "1", self.script("./train.py USR1 9"))
         self.warn(saving)
         self.warn(deaf)
         for job, words in {saving: "saved 0", deaf: "no program in the job handles SIGUSR1", timed: "saved 0"}.items():
