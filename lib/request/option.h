@@ -28,6 +28,7 @@ enum option_flag {
     /* Never passed to Slurm, never abbreviated. */
     OPTION_OWN = OPTION_INTENT | OPTION_GENERAL | OPTION_RUNNER,
     OPTION_ADDS_UP = 1 << 5, /* a repeat adds to it instead of replacing it */
+    OPTION_PHRASE = 1 << 7,  /* its value has numbers and signs between its `words` */
     OPTION_COMMON = 1 << 8,  /* it is on the one screen of gsub --help */
     OPTION_OF_VERB = 1 << 9, /* only for the verbs whose rows name it */
 };
@@ -49,6 +50,7 @@ struct option {
     enum option_id alias_of;
     const char *argument; /* for help; only gsub's own options and --gpus have these two */
     const char *help;
+    const char *words; /* all that any series takes in the value, in any case; blanks between */
 };
 
 extern const struct option option_table[OPT_COUNT];
