@@ -49,6 +49,7 @@ class Shell:
         self.check("--gpu a100,h100n\t", "--gpu a100,h100nvl ", "--gpu=h100,a\t", "--gpu=h100,a100 ",
                    "-p gpu,gpu-h100-\t", "-p gpu,gpu-h100-nvl ", "--gres=gpu:a\t", "--gres=gpu:a100 ",
                    "--dependency=aftero\t", "--dependency=afterok:", "-d afterok:\t", f"-d afterok:{job} ",
+                   "why \t", f"why {job} ", "logs --fo\t", "logs --follow ",
                    "shell --job \t", f"shell --job {job} ", "shell --job=\t", f"shell --job={job} ")
 
     def test_files(self):
