@@ -89,7 +89,8 @@ static bool settle(struct wizard *wizard, enum topic topic)
     const struct question *question = &question_table[topic];
     struct answer *answer = &wizard->answers[topic];
     struct job *job = &wizard->job;
-    struct offer offer = {RELEVANCE_ASKED, .prompt = {question->text, question->explanation}};
+    struct offer offer = {RELEVANCE_ASKED,
+                          .prompt = {question->text, .explanation = question->explanation}};
     struct diags errors = {0};
 
     for (enum topic open = topic; open < TOPICS; open++)
