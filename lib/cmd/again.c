@@ -150,7 +150,20 @@ static void show_twin(const struct record *record, const struct job_statuses *mi
     }
 }
 
-static int resubmit(const struct replay *replay, struct request *request)
+/* sbatch submitted it, or its record could not be written. */
+static void show_newer(const struct record *record, const struct job_statuses *mine)
+{
+    const uint32_t id = job_latest(mine, (uint32_t)record->job_id, record->submitted_at);
+
+    if (id != record->job_id)
+        ui_say(
+            &(struct diag){SEVERITY_WARNING,
+                           .text = text_format("your latest job, %" PRIu32
+                                               ", is not in the history; this repeats job %" PRIu64,
+                                               id, record->job_id)});
+}
+
+static int resubmit(const struct replay *replay, bool means_latest, struct request *request)
 {
     const struct record *record = replay->record;
     const bool submits = !show_is_all(&request->written);
@@ -171,6 +184,8 @@ static int resubmit(const struct replay *replay, struct request *request)
     ui_say_all(&notes);
     if (submits && context.snapshot && status_ask(&context.local, 0, &mine, &ignored))
         show_twin(record, &mine);
+    if (means_latest)
+        show_newer(record, &mine);
     if (!show_plan(&context, request, &plan, &status))
         return status;
     status = deliver(&context, &plan);
@@ -206,7 +221,7 @@ int cmd_again(const struct strv *words)
     if (again_read_record("again", &typed.operands, &record, &error) &&
         again_choose_items(&replay, &is_done, &error) && !is_done &&
         replay_enter(&replay, &error) && replay_request(&replay, &request, &error))
-        return resubmit(&replay, &request);
+        return resubmit(&replay, !typed.operands.count, &request);
     if (is_done)
         return ui_output(settings_have(&typed.written, OPT_JSON)
                              ? report_json_errors(NULL, &(struct diags){0})

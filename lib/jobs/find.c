@@ -45,18 +45,9 @@ bool job_has_record(const struct job_status *job, const struct record *record)
             (job->restarts && text_equal(job->name, record_job_name(record))));
 }
 
-static uint32_t latest_id(const struct local_slurm *local, struct found *found)
+uint32_t job_latest(const struct job_statuses *mine, uint32_t id, uint64_t at)
 {
-    struct history_entry entry = {0};
-    struct job_statuses mine;
-    struct diag error;
-
-    history_find(local->cluster, 0, &entry);
-    if (!status_ask(local, 0, &mine, &error))
-        found->no_controller = error.text;
-    uint64_t at = entry.microseconds / 1000000;
-    uint32_t id = entry.job_id;
-    ARRAY_EACH(job, &mine) {
+    ARRAY_EACH(job, mine) {
         const bool is_later = status_submission(job) > id ? job->submitted_at + CLOCK_SLACK >= at
                                                           : job->submitted_at > at + CLOCK_SLACK;
 
@@ -66,6 +57,18 @@ static uint32_t latest_id(const struct local_slurm *local, struct found *found)
         }
     }
     return id;
+}
+
+static uint32_t latest_id(const struct local_slurm *local, struct found *found)
+{
+    struct history_entry entry = {0};
+    struct job_statuses mine;
+    struct diag error;
+
+    history_find(local->cluster, 0, &entry);
+    if (!status_ask(local, 0, &mine, &error))
+        found->no_controller = error.text;
+    return job_latest(&mine, entry.job_id, entry.microseconds / 1000000);
 }
 
 static void read_record(const struct local_slurm *local, uint32_t id, struct found *found)

@@ -22,7 +22,7 @@ enum {
     SLACK_SECONDS = 90,
 };
 
-/* The first that a line holds decides it. */
+/* The first that a line holds decides it. CLUE_COUNT means nothing. */
 static const struct sign {
     const char *words;
     enum clue clue;
@@ -44,14 +44,16 @@ static const struct sign {
     {"cudaErrorMemoryAllocation", CLUE_GPU_MEMORY, false},
     {"CUBLAS_STATUS_ALLOC_FAILED", CLUE_GPU_MEMORY, false},
     {"cupy.cuda.memory.OutOfMemoryError", CLUE_GPU_MEMORY, false},
+    {"torch.OutOfMemoryError", CLUE_GPU_MEMORY, false},
+    {"cuda.OutOfMemoryError", CLUE_GPU_MEMORY, false},
+    {"OutOfMemoryError", CLUE_COUNT, false}, /* Java's is about its own heap */
     {"HIP out of memory", CLUE_GPU_MEMORY, false},
     {"hipErrorOutOfMemory", CLUE_GPU_MEMORY, false},
     {"by allocator GPU_", CLUE_GPU_MEMORY, false},
     {"RESOURCE_EXHAUSTED: Out of memory", CLUE_GPU_MEMORY, false},
     {"DefaultCPUAllocator: can't allocate memory", CLUE_ALLOCATION, false},
     {"std::bad_alloc", CLUE_ALLOCATION, false},
-    {"ArrayMemoryError", CLUE_ALLOCATION, false},
-    {"\nMemoryError", CLUE_ALLOCATION, false},
+    {"MemoryError", CLUE_ALLOCATION, false},
 };
 
 int log_open(const char *path, uint64_t *size, uint64_t *changed_at)
@@ -135,9 +137,7 @@ static bool names(const char *line, const struct job_status *job)
 static void read_line(const char *line, const struct job_status *job, struct log_reading *reading)
 {
     for (const struct sign *sign = signs; sign < signs + COUNT_OF(signs); sign++) {
-        const char *opening = text_after(sign->words, "\n");
-        const char *place =
-            opening ? (text_after(line, opening) ? line : NULL) : strstr(line, sign->words);
+        const char *place = strstr(line, sign->words);
 
         if (!place)
             continue;

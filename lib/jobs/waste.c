@@ -29,6 +29,7 @@ struct run {
     const struct job_status *job;
     const struct record *record; /* NULL if gsub did not submit it, or long ago */
     const char *script;          /* a file's path, or else the text; NULL if not known */
+    bool is_test;
 };
 
 struct runs {
@@ -77,15 +78,26 @@ static const char *script_of(const struct record *record)
     return path ? path : record->script.text;
 }
 
+static bool is_test(const struct job_status *job, const struct record *record)
+{
+    const struct strv words = text_split(text_lower(job->name ? job->name : ""), "0123456789_-. ");
+
+    if (record && record->workload)
+        return text_equal(record->workload, "test");
+    return strv_has(&words, "test") || strv_has(&words, "debug");
+}
+
 static struct run run_of(const struct job_status *job, const struct records *records)
 {
+    const bool has_file = job->is_batch && job->command && job->folder;
+
     ARRAY_EACH(record, records) {
         if (job_has_record(job, record))
-            return (struct run){job, record, script_of(record)};
+            return (struct run){job, record, script_of(record), is_test(job, record)};
     }
-    if (!job->is_batch || !job->command || !job->folder)
-        return (struct run){job, NULL, NULL};
-    return (struct run){job, NULL, text_replace(path_join(job->folder, job->command), "/./", "/")};
+    return (struct run){
+        job, NULL, has_file ? text_replace(path_join(job->folder, job->command), "/./", "/") : NULL,
+        is_test(job, NULL)};
 }
 
 static bool has_submission(const struct runs *runs, uint64_t id)
@@ -145,16 +157,6 @@ static struct runs past_runs(const struct local_slurm *local, const struct job_s
     return runs;
 }
 
-static bool is_test(const struct run *run)
-{
-    const struct strv words =
-        text_split(text_lower(run->job->name ? run->job->name : ""), "0123456789_-. ");
-
-    if (run->record && run->record->workload)
-        return text_equal(run->record->workload, "test");
-    return strv_has(&words, "test") || strv_has(&words, "debug");
-}
-
 static void check_limit(const struct run *run, const struct runs *past, struct wastes *found)
 {
     const struct job_status *job = run->job;
@@ -163,7 +165,7 @@ static void check_limit(const struct run *run, const struct runs *past, struct w
     ARRAY_EACH(earlier, past) {
         /* A test says nothing of the real run, nor one task of the others. */
         if (!run->script || !text_equal(earlier->script, run->script) ||
-            is_test(earlier) > is_test(run) ||
+            earlier->is_test > run->is_test ||
             status_submission(earlier->job) == status_submission(job))
             continue;
         if (earlier->job->phase == PHASE_TIMEOUT || earlier->job->restarts)
@@ -232,7 +234,7 @@ static void check_card(const struct run *run, const struct site *site,
     struct request request;
     struct plan plan;
 
-    if (!run->job->gpus || !is_test(run) || !plan_test(run, site, snapshot, &request, &plan))
+    if (!run->job->gpus || !run->is_test || !plan_test(run, site, snapshot, &request, &plan))
         return;
     const struct candidate *card = card_of(run->job, &plan);
     bool is_offered = false;

@@ -166,9 +166,8 @@ static const char *task_list(const char *text)
     if (!digits)
         return text && *text ? text : NULL;
     for (size_t bit = 0; bit <= length * 4; bit++) {
-        const char digit[] = {bit < length * 4 ? digits[length - 1 - bit / 4] : '0', '\0'};
-
-        if (strtoul(digit, NULL, 16) >> bit % 4 & 1) {
+        if (bit < length * 4 &&
+            strtoul(text_copy(digits + length - 1 - bit / 4, 1), NULL, 16) >> bit % 4 & 1) {
             run++;
             continue;
         }
@@ -259,13 +258,15 @@ static void add_latest_runs(const struct pointers *runs, const struct resources 
     for (size_t i = 0; i < runs->count; i++) {
         const slurmdb_job_rec_t *run = runs->items[i];
         const slurmdb_job_rec_t *before = i ? runs->items[i - 1] : NULL;
-        const slurmdb_job_rec_t *after = runs->items[i + 1];
+        const bool is_superseded =
+            i + 1 < runs->count &&
+            ((const slurmdb_job_rec_t *)runs->items[i + 1])->jobid == run->jobid;
 
         count = before && restarts(before, run) ? count + 1 : 0;
         const bool is_husk =
             run->array_job_id && run->array_task_id == NO_VAL && !task_list(run->array_task_str);
 
-        if (is_husk || (after && after->jobid == run->jobid))
+        if (is_husk || is_superseded)
             continue;
         struct job_status *job = ARRAY_PUSH(jobs, read_run(run, resources));
         job->restarts = count;

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 
 from harness import ClusterTest
 
@@ -32,6 +33,11 @@ modify qos capped set MaxTRESPerUser=gres/gpu=2 MaxWall=10:00:00
 WITHOUT_ACCOUNTING = CLUSTER
 WITH_ACCOUNTING = {"slurm.conf": CLUSTER + "AccountingStorageTRES=gres/gpu,gres/gpuutil,gres/gpumem\n", "accounts": ACCOUNTS}
 CONTROL_CHARACTER = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\udc80-\udcff]")
+
+
+def sealed(body):
+    """A record of the history, with its last line."""
+    return body + b"end %08x\n" % zlib.adler32(body)
 
 
 class OutcomeTest(ClusterTest):

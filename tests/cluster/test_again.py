@@ -6,18 +6,14 @@ import re
 import resource
 import stat
 import subprocess
-import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from harness import GSUB, ClusterTest
+from outcomes import sealed
 
 AWKWARD = ["a b", "it's", '"q"', "x,y", "$(touch pwned)", "naïve 日本", "", "--lr", "two\nlines"]
 PRINT_ARGUMENTS = r"""printf '<%s>' "$@" """
-
-
-def sealed(body):
-    return body + b"end %08x\n" % zlib.adler32(body)
 
 
 class HistoryTest(ClusterTest):
@@ -205,6 +201,12 @@ class Again(HistoryTest):
         self.submit(f"--dependency=afterok:{held}", self.script())
         self.assertIn(f"afterok:{held}", self.job(self.again())["Dependency"])
         self.finish(self.again("--dependency="))
+
+    def test_a_later_job_that_is_not_in_the_history(self):
+        first = self.submit("--hold", self.script())
+        later = self.sbatch("--hold", self.script())
+        self.again()
+        self.assertIn(f"your latest job, {later}, is not in the history; this repeats job {first}", self.submitted.stderr)
 
     def test_bad_input(self):
         job = self.submit("--hold", self.script())

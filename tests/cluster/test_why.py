@@ -2,13 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import sys
 
 import outcomes
 from harness import GSUB
-from outcomes import CLUSTER, WITH_ACCOUNTING, WITHOUT_ACCOUNTING
+from outcomes import CLUSTER, WITH_ACCOUNTING, WITHOUT_ACCOUNTING, sealed
 
 CUDA = ("echo 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB. "
         "GPU 0 has a total capacity of {} GiB of which 1.2 GiB is free.' >&2")
@@ -177,6 +178,20 @@ class WithoutAccounting(Causes, outcomes.OutcomeTest):
             self.assertIn("--time=00:10:00", answer["text"])
             self.assertIn(words, answer["text"])
 
+    def test_the_record_of_an_earlier_job_with_the_same_id_is_not_used(self):
+        job = self.settle(self.run_script("exit 1"))
+        [record] = self.home.glob(".local/state/gsub/history/*/*/*")
+        record.write_bytes(sealed(re.sub(rb"(submitted 10\n)\d+", rb"\g<1>1500000000", record.read_bytes()[:-13])))
+        self.assertNotIn("gsub again", self.why(job, cause="failed")["text"])
+
+    def test_programs_that_lack_host_memory(self):
+        jobs = {cause: self.run_script(f"echo '{line}'; exit 1") for cause, line in [
+            ("host-memory", "numpy._core._exceptions._ArrayMemoryError: Unable to allocate 7 GiB"),
+            ("failed", "java.lang.OutOfMemoryError: Java heap space"),
+            ("gpu-memory", "RuntimeError: CUDA error: out of memory")]}
+        for cause, job in jobs.items():
+            self.why(self.settle(job), cause=cause)
+
     def test_an_unknown_job(self):
         done = self.gsub("why", 999999, "--json", status=1)
         self.assertIn("this cluster keeps no accounting", json.loads(done.stdout)["errors"][0]["details"])
@@ -249,7 +264,11 @@ class Forgotten:
     def test_after_the_controller_has_forgotten(self):
         failed = self.run_script(CUDA.format(44.4), "exit 1", options=["--gres=gpu:l40s:1", "--output=%x-%j.log"])
         array = self.run_script("echo task $SLURM_ARRAY_TASK_ID; exit $((SLURM_ARRAY_TASK_ID == 3))", options=["--array=1-5:2"])
+        cancelled = self.run_script("echo on; sleep 600")
+        self.until(lambda: (path := self.work / f"slurm-{cancelled}.out").exists() and path.read_text())
+        self.slurm("scancel", cancelled)
         self.until(lambda: not self.queue("all"), "the controller to forget")
+        self.why(cancelled, cause="cancelled")
         answer = self.why(failed, cause="gpu-memory")
         self.assertEqual(answer["state"], self.state)
         self.assertEqual(self.why(f"{array}_3")["log_lines"], ["task 3"])

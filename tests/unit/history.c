@@ -36,7 +36,7 @@ static struct record sample(void)
     return record;
 }
 
-static void the_first_format_opens(void **state)
+TEST(the_first_format_opens)
 {
     const struct record record = sample();
 
@@ -50,7 +50,7 @@ static void the_first_format_opens(void **state)
     assert_string_equal(record_attachment(&record, "items")->bytes, "1\n2\n");
 }
 
-static void any_bytes_can_be_attached(void **state)
+TEST(any_bytes_can_be_attached)
 {
     static const char raw[] = "\0end 00000001\n\xff\n";
     struct record record = sample();
@@ -63,7 +63,7 @@ static void any_bytes_can_be_attached(void **state)
     assert_memory_equal(record_attachment(&record, "raw")->bytes, raw, sizeof(raw));
 }
 
-static void every_cut_and_every_changed_byte_is_noticed(void **state)
+TEST(every_cut_and_every_changed_byte_is_noticed)
 {
     struct record record;
     struct diag error;
@@ -72,13 +72,13 @@ static void every_cut_and_every_changed_byte_is_noticed(void **state)
         const struct strbuf cut = bytes_of(first_format, at);
         const struct strbuf changed = bytes_of(first_format, strlen(first_format));
 
-        changed.data[at] ^= (char)(1 << at % 7);
+        changed.data[at] = (char)(changed.data[at] ^ 1 << at % 7);
         assert_false(record_decode(&cut, &record, &error));
         assert_false(record_decode(&changed, &record, &error));
     }
 }
 
-static void a_trim_keeps_the_newest(void **state)
+TEST(a_trim_keeps_the_newest)
 {
     char folder[] = "/tmp/gsub-test.XXXXXX";
     struct record record = sample();
