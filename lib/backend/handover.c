@@ -202,7 +202,8 @@ static bool read_and_relay(struct child *sbatch, send_relay *relay)
 static void follow(struct child *sbatch, const struct settings *options, send_relay *relay,
                    struct sent *sent)
 {
-    const bool waits = settings_have(options, OPT_WAIT);
+    const bool is_trial = settings_have(options, OPT_TEST_ONLY);
+    const bool waits = settings_have(options, OPT_WAIT) && !is_trial;
     const bool is_parsable = settings_have(options, OPT_PARSABLE);
     struct outcome *outcome = &sent->outcome;
 
@@ -213,7 +214,7 @@ static void follow(struct child *sbatch, const struct settings *options, send_re
     sent->status = sent->waiter ? 0 : child_finish(sbatch);
     const char *errors = strbuf_text(&sbatch->errors.text);
     sent->output = text_format("%s", strbuf_text(&sbatch->output.text));
-    if (find_job(text_format("%s\n", sent->output), sent->status == 0, outcome))
+    if (!is_trial && find_job(text_format("%s\n", sent->output), sent->status == 0, outcome))
         outcome->kind = OUTCOME_ACCEPTED;
     else if (sent->status == 0)
         outcome->kind = OUTCOME_TESTED;

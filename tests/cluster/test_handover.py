@@ -159,6 +159,10 @@ class Wrapper(DeliveryTest):
         self.wrap("echo 2024; echo Welcome")
         self.assertEqual([json.loads(self.gsub("--json", "-H", self.script()).stdout)["job_id"]], self.queue())
 
+    def test_its_own_output_makes_no_job_of_a_trial(self):
+        self.wrap("echo 2024")
+        self.assertIsNone(json.loads(self.gsub("--json", "--test-only", self.script()).stdout)["job_id"])
+
     def test_one_that_calls_gsub_does_not_go_round_for_ever(self):
         self.first_on_path("sbatch", f'exec {GSUB} "$@"')
         self.assertEqual([self.sbatch("-H", self.script())], self.queue())
