@@ -1,9 +1,7 @@
 #include "cmd/check.h"
 
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/ui.h"
@@ -14,10 +12,6 @@
 #include "report/json.h"
 #include "util/quote.h"
 #include "util/strbuf.h"
-
-enum {
-    PIPE_WAIT_MS = 500
-};
 
 bool check_load(struct request *request, const char *name, struct diags *findings)
 {
@@ -59,6 +53,27 @@ const char *check_lines(const struct diags *findings)
     ARRAY_EACH(finding, findings)
         strbuf_addf(&out, "%s\n", quote_terminal(check_line(finding)));
     return strbuf_text(&out);
+}
+
+void check_gather(struct diags *all, const struct diags *found)
+{
+    struct strv said = {0};
+
+    ARRAY_EACH(finding, all) {
+        if (finding->origin.layer >= LAYER_ENVIRONMENT)
+            strv_add(&said, finding->text);
+    }
+    ARRAY_EACH(finding, found) {
+        if (finding->origin.layer < LAYER_ENVIRONMENT || !strv_has(&said, finding->text))
+            ARRAY_PUSH(all, *finding);
+    }
+}
+
+int check_fail(const struct settings *options, const struct diags *errors)
+{
+    if (settings_have(options, OPT_JSON))
+        ui_output(report_json_errors(NULL, errors));
+    return EXIT_FAILURE;
 }
 
 /* An unknown option stops the planner, and must not hide the other findings. */
@@ -119,21 +134,13 @@ static int check_scripts(const struct request *request, const struct strv *names
 {
     struct context context;
     struct diags findings = {0};
-    struct strv shared = {0}; /* a fault of the command line is the same for every script */
 
     if (!open_context(&context, &request->written))
-        return EXIT_FAILURE;
+        return check_fail(&request->written, &context.errors);
     ARRAY_EACH(name, names) {
         const struct diags found = review(&context, *request, *name);
 
-        ARRAY_EACH(finding, &found) {
-            const bool is_shared = finding->origin.layer >= LAYER_ENVIRONMENT;
-
-            if (!is_shared || !strv_has(&shared, finding->text))
-                ARRAY_PUSH(&findings, *finding);
-            if (is_shared)
-                strv_add_once(&shared, finding->text);
-        }
+        check_gather(&findings, &found);
     }
     if (!findings.count && isatty(STDERR_FILENO))
         fputs("gsub: no findings\n", stderr);
@@ -153,17 +160,6 @@ static bool describes_a_job(const struct settings *options)
     return false;
 }
 
-/* A pipeline may leave standard input open and never write to it. */
-static bool is_input_waiting(void)
-{
-    struct pollfd input = {STDIN_FILENO, .events = POLLIN};
-
-    if (isatty(STDIN_FILENO) || poll(&input, 1, PIPE_WAIT_MS) != 1)
-        return false;
-    int waiting = 0;
-    return ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
-}
-
 /* The scripts to review; the one item is NULL where the options are reviewed alone. */
 static bool find_scripts(const struct request *request, struct strv *names, struct diag *error)
 {
@@ -175,7 +171,7 @@ static bool find_scripts(const struct request *request, struct strv *names, stru
     if (!stands_alone && isatty(STDIN_FILENO))
         return FAIL_HINT(error, NOWHERE, "give a script or an intent: gsub check train.sh",
                          "there is nothing to check");
-    strv_add(names, !stands_alone || is_input_waiting() ? "-" : NULL);
+    strv_add(names, stands_alone ? NULL : "-");
     return true;
 }
 
@@ -222,15 +218,18 @@ int cmd_check(const struct strv *words)
 
     if (!verb_read("check", words, allowed, &request, &status))
         return status;
-    if (!check_usage(&request, &error) || !find_scripts(&request, &names, &error))
-        return ui_fail(&error);
 
     const char *site = settings_value(&request.written, OPT_SITE);
-    if (!site || (!text_equal(site, "all") && !strchr(site, ',') &&
-                  !settings_have(&request.written, OPT_MARKDOWN)))
-        return make_dry_run(&request, &error) ? check_scripts(&request, &names) : ui_fail(&error);
-    if (names.count == 1)
-        return check_sites(&request, site, names.items[0]);
-    diag_set(&error, NOWHERE, "a table of sites is for one script, and there are %zu", names.count);
-    return ui_fail(&error);
+    const bool wants_table = site && (text_equal(site, "all") || strchr(site, ',') ||
+                                      settings_have(&request.written, OPT_MARKDOWN));
+    if (check_usage(&request, &error) && find_scripts(&request, &names, &error)) {
+        if (wants_table)
+            return check_sites(&request, site, &names);
+        if (make_dry_run(&request, &error))
+            return check_scripts(&request, &names);
+    }
+    ui_say(&error);
+    if (settings_have(&request.written, OPT_MARKDOWN))
+        return EXIT_FAILURE;
+    return check_fail(&request.written, &(struct diags){&error, .count = 1});
 }

@@ -5,22 +5,46 @@
 #include "cmd/check.h"
 #include "cmd/ui.h"
 #include "lint/lint.h"
+#include "lint/rule.h"
 #include "report/json.h"
 #include "report/sites.h"
 #include "site/profile.h"
 #include "util/mem.h"
 #include "util/strbuf.h"
 
-/* A job without intent passes the planner unjudged, so the review has the site's refusals. */
-static void add_refusals(const struct plan *plan, struct diags *errors)
+struct survey {
+    const char *sites;
+    struct diags findings;       /* of the scripts, whatever the site */
+    struct site_answers answers; /* for all the scripts */
+    struct diags errors;         /* that ended it; they have been shown */
+};
+
+static bool is_among(const struct diag *remark, const struct diags *list)
+{
+    ARRAY_EACH(other, list) {
+        if (other->origin.line == remark->origin.line && text_equal(other->text, remark->text))
+            return true;
+    }
+    return false;
+}
+
+/* Advice is left out, and so is a spelling that gsub replaces by itself. */
+static void add_remarks(const struct plan *plan, const struct diags *refusals,
+                        const struct diags *findings, struct site_answer *answer)
 {
     struct diags remarks = {0};
 
-    if (!request_has_intent(plan->request))
-        plan_review(plan->request, plan->site, NULL, &remarks);
+    lint_site(plan, NULL, refusals, &remarks);
     ARRAY_EACH(remark, &remarks) {
-        if (remark->severity == SEVERITY_ERROR)
-            ARRAY_PUSH(errors, *remark);
+        struct diags *list =
+            remark->severity == SEVERITY_ERROR ? &answer->errors : &answer->warnings;
+
+        if (remark->severity == SEVERITY_WARNING &&
+            (is_among(remark, findings) ||
+             text_equal(remark->rule, lint_rules[RULE_FORBIDDEN_OPTION].name)))
+            continue;
+        if (remark->severity >= SEVERITY_WARNING && !is_among(remark, list))
+            ARRAY_PUSH(list, *remark);
     }
 }
 
@@ -38,99 +62,123 @@ static const struct request *request_for(const struct request *request, const ch
     return narrowed;
 }
 
-/* False if the context cannot be opened, which has then said why. */
-static bool plan_on(const struct request *request, struct site_answer *answer)
+static bool plan_on(struct survey *survey, const struct request *request,
+                    const struct diags *findings, struct site_answer *answer)
 {
     struct context *context = mem_alloc(1, sizeof(*context));
     struct plan *plan = mem_alloc(1, sizeof(*plan));
 
     request = request_for(request, answer->site);
-    if (!context_open(context, &request->written, REACH_NEVER))
+    if (!context_open(context, &request->written, REACH_NEVER)) {
+        survey->errors = context->errors;
         return false;
+    }
     context->local.may_add_options = false;
-    context_plan_quietly(context, request, plan);
-    add_refusals(plan, &answer->errors);
-    ARRAY_EACH(error, &context->errors)
-        ARRAY_PUSH(&answer->errors, *error);
+    const bool is_planned = context_plan_quietly(context, request, plan);
+    add_remarks(plan, &context->errors, findings, answer);
+    if (!is_planned && !answer->errors.count)
+        answer->errors = context->errors;
     answer->plan = answer->errors.count ? NULL : plan;
     return true;
 }
 
-static bool refuse(const struct diag *error)
+static bool refuse(struct survey *survey, const struct diag *error)
 {
     ui_say(error);
+    ARRAY_PUSH(&survey->errors, *error);
     return false;
 }
 
-/* Shows its own errors. */
-static bool ask_sites(const struct request *request, const char *sites,
-                      struct site_answers *answers)
+static bool ask_sites(struct survey *survey, const struct request *request,
+                      const struct diags *findings, struct site_answers *answers)
 {
-    const bool asks_all = text_equal(sites, "all");
+    const bool asks_all = text_equal(survey->sites, "all");
     struct profile_folders folders;
     struct diag error;
 
     if (!folders_find(&folders, &error))
-        return refuse(&error);
+        return refuse(survey, &error);
     const struct strv known = folders_names(&folders);
-    const struct strv names = asks_all ? known : text_split(sites, ", ");
+    const struct strv names = asks_all ? known : text_split(survey->sites, ", ");
     ARRAY_EACH(name, &names) {
-        struct site_answer answer = {.site = *name};
+        struct site_answer answer = {.site = *name, .script = request->script.label};
         struct site site;
         const bool is_sound = profile_load(&folders, *name, NOWHERE, &site, &answer.errors);
 
         if (!is_sound && !strv_has(&known, *name))
-            return refuse(&answer.errors.items[0]);
+            return refuse(survey, &answer.errors.items[0]);
         if (asks_all && section_number(site_main(&site), KEY_FAMILY, false))
             continue;
         if (!is_sound)
             answer.errors.items[0].text =
                 text_format("its profile is faulty; see gsub profile check %s", *name);
-        else if (!plan_on(request, &answer))
+        else if (!plan_on(survey, request, findings, &answer))
             return false;
         ARRAY_PUSH(answers, answer);
     }
-    diag_set(&error, NOWHERE, "--site %s names no site", sites);
-    return answers->count || refuse(&error);
+    diag_set(&error, NOWHERE, "--site %s names no site", survey->sites);
+    return answers->count || refuse(survey, &error);
 }
 
-static const char *as_markdown(const struct site_answers *answers, const struct diags *findings)
+/* Adds the script's table to `tables`, unless the script cannot be read. */
+static bool survey_script(struct survey *survey, struct request request, const char *name,
+                          bool is_headed, struct strv *tables)
+{
+    struct site_answers answers = {0};
+    struct diags findings = {0};
+
+    if (check_load(&request, name, &findings)) {
+        lint_request(&request, NULL, NULL, &findings);
+        if (!ask_sites(survey, &request, &findings, &answers))
+            return false;
+        const char *heading = is_headed ? request.script.label : NULL;
+        strv_add(tables, settings_have(&request.written, OPT_MARKDOWN)
+                             ? report_sites_markdown(&answers, heading)
+                             : report_sites(&answers, heading, ui_colour(stdout)));
+    }
+    findings = lint_sorted(&findings);
+    check_gather(&survey->findings, &findings);
+    ARRAY_EACH(answer, &answers)
+        ARRAY_PUSH(&survey->answers, *answer);
+    return true;
+}
+
+static const char *as_markdown(const struct diags *findings)
 {
     struct strbuf out = {0};
 
-    strbuf_addf(&out, "%s%s", report_sites_markdown(answers), findings->count ? "\n" : "");
     ARRAY_EACH(finding, findings)
         strbuf_addf(&out, "- %s\n", report_markdown_text(check_line(finding)));
     return strbuf_text(&out);
 }
 
-static const char *render(const struct settings *options, const struct site_answers *answers,
-                          const struct diags *findings)
+static const char *render(const struct survey *survey, const struct settings *options,
+                          struct strv blocks)
 {
+    const struct diags *findings = &survey->findings;
+
     if (settings_have(options, OPT_JSON))
-        return report_json_text(json_pack("{so so}", "sites", report_sites_json(answers),
+        return report_json_text(json_pack("{so so}", "sites", report_sites_json(&survey->answers),
                                           "findings", report_json_diags(findings)));
-    if (settings_have(options, OPT_MARKDOWN))
-        return as_markdown(answers, findings);
-    return text_format("%s%s%s", report_sites(answers, ui_colour(stdout)),
-                       findings->count ? "\n" : "", check_lines(findings));
+    if (findings->count)
+        strv_add(&blocks, settings_have(options, OPT_MARKDOWN) ? as_markdown(findings)
+                                                               : check_lines(findings));
+    return strv_join(&blocks, "\n");
 }
 
-int check_sites(struct request *request, const char *sites, const char *script)
+int check_sites(const struct request *request, const char *sites, const struct strv *scripts)
 {
-    struct site_answers answers = {0};
-    struct diags findings = {0};
+    struct survey survey = {.sites = sites};
+    struct strv tables = {0};
 
-    if (!check_load(request, script, &findings))
-        return ui_fail(&findings.items[0]);
-    if (!ask_sites(request, sites, &answers))
-        return EXIT_FAILURE;
-    lint_request(request, NULL, NULL, &findings);
-    findings = lint_sorted(&findings);
+    ARRAY_EACH(script, scripts) {
+        if (!survey_script(&survey, *request, *script, scripts->count > 1, &tables))
+            return check_fail(&request->written, &survey.errors);
+    }
 
-    bool passes = !findings.count;
-    ARRAY_EACH(answer, &answers)
-        passes &= answer->plan != NULL;
-    const int status = ui_output(render(&request->written, &answers, &findings));
+    bool passes = !survey.findings.count;
+    ARRAY_EACH(answer, &survey.answers)
+        passes &= answer->plan && !answer->warnings.count;
+    const int status = ui_output(render(&survey, &request->written, tables));
     return passes ? status : EXIT_FAILURE;
 }

@@ -1,8 +1,20 @@
 /* Options that sbatch refuses together. */
 #include "lint/rule.h"
 #include "request/layout.h"
+#include "util/units.h"
 
-void check_conflicts(struct lint *lint)
+static void check_times(struct lint *lint)
+{
+    const struct setting *least = lint->in_force[OPT_TIME_MIN];
+    const struct setting *limit =
+        lint->in_force[OPT_HOURS] ? lint->in_force[OPT_HOURS] : lint->in_force[OPT_TIME];
+
+    if (least && limit && least->number != MINUTES_UNLIMITED && least->number > limit->number)
+        lint_report(lint, least->origin, "lower it, or raise the limit", "%s is longer than %s",
+                    setting_typed(least), lint_cite(limit));
+}
+
+static void check_layout(struct lint *lint)
 {
     struct layout layout;
     struct diag why = {0};
@@ -22,4 +34,10 @@ void check_conflicts(struct lint *lint)
     else if (layout.warning)
         lint_report(lint, lint->in_force[OPT_NTASKS]->origin,
                     "ask for fewer nodes or for more tasks", "%s", layout.warning);
+}
+
+void check_conflicts(struct lint *lint)
+{
+    check_times(lint);
+    check_layout(lint);
 }

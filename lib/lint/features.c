@@ -76,6 +76,22 @@ static bool escapes_on(const struct snapshot *snapshot, const struct constraint 
     return false;
 }
 
+static const char *prefer_hint(const struct constraint *preferred,
+                               const struct constraint *required)
+{
+    struct constraint both;
+    struct diag error;
+
+    /* Joined to a constraint that implies it, the preference would say nothing. */
+    if (!escapes(required, preferred) && constraint_features(required).count <= MOST_FEATURES_TRIED)
+        return text_format("to try %s first, swap them: --constraint='%s' --prefer='%s'",
+                           constraint_text(required), constraint_text(preferred),
+                           constraint_text(required));
+    if (!constraint_and(required, preferred, &both, &error))
+        return "repeat the constraint in it";
+    return text_format("write --prefer='%s'", constraint_text(&both));
+}
+
 void check_prefer(struct lint *lint)
 {
     const struct settings *sent = lint->plan ? &lint->plan->options : &lint->options;
@@ -83,7 +99,6 @@ void check_prefer(struct lint *lint)
     const struct setting *constraint = settings_find(sent, OPT_CONSTRAINT);
     struct constraint preferred;
     struct constraint required;
-    struct constraint both;
     struct diag error;
 
     if (!prefer || !constraint || prefer->reason || lint->request->heterogeneous ||
@@ -93,10 +108,7 @@ void check_prefer(struct lint *lint)
     if (lint->snapshot ? !escapes_on(lint->snapshot, &preferred, &required)
                        : !escapes(&preferred, &required))
         return;
-    lint_report(lint, prefer->origin,
-                constraint_and(&required, &preferred, &both, &error)
-                    ? text_format("write --prefer='%s'", constraint_text(&both))
-                    : "repeat the constraint in it",
+    lint_report(lint, prefer->origin, prefer_hint(&preferred, &required),
                 "%s replaces %s while Slurm tries it, so the job may land on a node without that",
                 setting_typed(prefer), lint_cite(constraint));
 }

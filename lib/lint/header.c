@@ -7,9 +7,6 @@
 #include "util/file.h"
 #include "util/nearest.h"
 
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define LETTERS CAPITALS "abcdefghijklmnopqrstuvwxyz"
-
 /* The kernel hands all that follows the interpreter to it as one argument. */
 static bool has_too_many_words(const struct strv *words)
 {
@@ -90,6 +87,8 @@ static const char *meant_marker(const char *word)
     if ((text_before(lower, "sbatch") && lower[0] != 's') ||
         (text_before(lower, "sub") && !strchr("gs", lower[0])))
         return NULL;
+    if (text_equal(lower, "slurm"))
+        return "SBATCH";
     strv_add(&markers, "SBATCH");
     strv_add(&markers, "GSUB");
     return nearest_name(word, &markers);
@@ -99,9 +98,11 @@ static void check_marker(struct lint *lint, const char *line, unsigned number)
 {
     const char *start = line + strspn(line, TEXT_BLANKS);
     const char *word = start + (*start == '#');
-    const bool is_joined = word > start && isalpha((unsigned char)*word);
     enum layer layer;
 
+    /* #!SBATCH, #$SBATCH and their like. A second # switches a line off. */
+    word += word > start && *word != '#' && ispunct((unsigned char)*word);
+    const bool is_joined = word > start && isalpha((unsigned char)*word);
     word += strspn(word, TEXT_BLANKS);
     /* Set apart and in lower case, `sbatch` is the command. */
     const size_t length = strspn(word, is_joined ? LETTERS : CAPITALS);
@@ -123,8 +124,32 @@ void check_markers(struct lint *lint)
     /* The line that ends the header may be a directive that has lost its #. */
     for (const char *line; (line = text_next_line(&text));) {
         check_marker(lint, line, ++number);
+        if (!lint->is_submission && text_after(line, "#SLURM"))
+            lint_report(lint, lint_line(lint, number), "write #SBATCH",
+                        "#SLURM is obsolete: sbatch obeys it, but prints an error");
         if (directive_ends_header(line))
             break;
+    }
+}
+
+void check_continued(struct lint *lint)
+{
+    const char *text = lint_text(lint);
+    bool is_open = false; /* the line above is a directive that ends in a backslash */
+    unsigned number = 0;
+    enum layer layer;
+
+    for (const char *line; (line = text_next_line(&text));) {
+        const bool ends_header = directive_ends_header(line);
+
+        number++;
+        if ((is_open || ends_header) && is_options(line + strspn(line, "#" TEXT_BLANKS)))
+            lint_report(lint, lint_line(lint, number), "begin this line with #SBATCH",
+                        "a directive ends with its line%s, so these options are ignored",
+                        is_open ? ", even after a backslash" : "");
+        if (ends_header)
+            break;
+        is_open = directive_body(line, &layer) && text_before(text_trim(line), "\\");
     }
 }
 

@@ -1,4 +1,5 @@
-/* Finds the faults that sbatch lets pass without a word. Nothing here does I/O.
+/* Finds the faults that sbatch lets pass without a word. The only I/O is to see whether a
+ * log is a folder, and only where there is a plan.
  *
  * Every finding names its rule, which is one of lint_rules or a profile's own. */
 #ifndef GSUB_LINT_LINT_H
@@ -14,7 +15,8 @@ void lint_use_script(struct request *request, const struct script *script, struc
 void lint_request(const struct request *request, const struct plan *plan,
                   const struct snapshot *snapshot, struct diags *findings);
 
-/* What the site has against the job. `plan` may have failed, and `refusals` then say why. */
+/* What the site has against the job. `plan` may have failed, and `refusals` then say why. What
+ * `findings` already has from lint_request() may make some of it moot. */
 void lint_site(const struct plan *plan, const struct snapshot *snapshot,
                const struct diags *refusals, struct diags *findings);
 

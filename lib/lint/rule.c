@@ -1,5 +1,8 @@
 #include "lint/rule.h"
 
+#include <ctype.h>
+#include <string.h>
+
 #include "util/strbuf.h"
 
 /* A row with no function names what the reader, the planner or the site finds. */
@@ -7,12 +10,15 @@ const struct rule lint_rules[RULE_COUNT] = {
     [RULE_UNREADABLE] = {.name = "unreadable"},
     [RULE_SYNTAX] = {.name = "syntax"},
     [RULE_UNKNOWN_OPTION] = {.name = "unknown-option"},
+    [RULE_INVALID_VALUE] = {"invalid-value", ON_CHECK, .check_value = check_invalid},
     [RULE_CONFLICT] = {"conflict", ON_CHECK, .check_job = check_conflicts},
     [RULE_SHEBANG] = {"shebang", ON_SUBMISSION, .check_job = check_shebang},
     [RULE_GSUB_ONLY] = {"gsub-only", ON_CHECK, .check_job = check_gsub_only},
     [RULE_LATE_DIRECTIVE] = {"late-directive", ON_SUBMISSION, .check_job = check_late},
     [RULE_INDENTED_DIRECTIVE] = {"indented-directive", ON_SUBMISSION, .check_job = check_indented},
     [RULE_MISSPELT_MARKER] = {"misspelt-marker", ON_SUBMISSION, .check_job = check_markers},
+    [RULE_CONTINUED_DIRECTIVE] = {"continued-directive", ON_SUBMISSION,
+                                  .check_job = check_continued},
     [RULE_FOREIGN_DIRECTIVE] = {"foreign-directive", ON_CHECK, .check_job = check_foreign},
     [RULE_TYPOGRAPHY] = {"typography", ON_SUBMISSION, .check_value = check_typography},
     [RULE_MISREAD_VALUE] = {"misread-value", ON_SUBMISSION, .check_value = check_misread},
@@ -25,6 +31,7 @@ const struct rule lint_rules[RULE_COUNT] = {
     [RULE_EXPORT_LIST] = {"export-list", ON_SUBMISSION, .check_value = check_export},
     [RULE_UNHEARD_SIGNAL] = {"unheard-signal", ON_SUBMISSION, .check_value = check_signal},
     [RULE_ARRAY_LOG] = {"array-log", ON_SUBMISSION, .check_value = check_array_log},
+    [RULE_LOG_IS_FOLDER] = {"log-is-folder", ON_SUBMISSION, .check_value = check_log_folder},
     [RULE_REPEATED_OPTION] = {"repeated-option", ON_SUBMISSION, .check_job = check_repeats},
     [RULE_VARIABLE_WINS] = {"variable-wins", ON_SUBMISSION, .check_job = check_variables},
     [RULE_TASKS_ABBREVIATION] = {"tasks-abbreviation", ON_SUBMISSION,
@@ -39,6 +46,7 @@ const struct rule lint_rules[RULE_COUNT] = {
     [RULE_PREFER_DROPS_CONSTRAINT] = {"prefer-drops-constraint", ON_SUBMISSION,
                                       .check_job = check_prefer},
     [RULE_FORBIDDEN_OPTION] = {.name = "forbidden-option"},
+    [RULE_UNKNOWN_NAME] = {.name = "unknown-name"},
     [RULE_REFUSED] = {.name = "refused"},
     [RULE_SITE_ADVICE] = {.name = "site-advice"},
 };
@@ -99,4 +107,13 @@ bool lint_is_free_text(enum option_id id)
 {
     return lint_is_path(id) || id == OPT_JOB_NAME || id == OPT_COMMENT || id == OPT_EXPORT ||
            id == OPT_EXTRA || id == OPT_UNKNOWN;
+}
+
+bool lint_is_unfinished(const char *value)
+{
+    for (const char *at = value; *at; at++) {
+        if (!isascii(*at))
+            return true;
+    }
+    return *value == '=' || strpbrk(value, "$`<{");
 }

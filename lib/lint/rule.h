@@ -5,16 +5,22 @@
 
 #include "request/request.h"
 
+#define DIGITS "0123456789"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define LETTERS CAPITALS "abcdefghijklmnopqrstuvwxyz"
+
 enum rule_id {
     RULE_UNREADABLE,
     RULE_SYNTAX,
     RULE_UNKNOWN_OPTION,
+    RULE_INVALID_VALUE,
     RULE_CONFLICT,
     RULE_SHEBANG,
     RULE_GSUB_ONLY,
     RULE_LATE_DIRECTIVE,
     RULE_INDENTED_DIRECTIVE,
     RULE_MISSPELT_MARKER,
+    RULE_CONTINUED_DIRECTIVE,
     RULE_FOREIGN_DIRECTIVE,
     RULE_TYPOGRAPHY,
     RULE_MISREAD_VALUE,
@@ -27,6 +33,7 @@ enum rule_id {
     RULE_EXPORT_LIST,
     RULE_UNHEARD_SIGNAL,
     RULE_ARRAY_LOG,
+    RULE_LOG_IS_FOLDER,
     RULE_REPEATED_OPTION,
     RULE_VARIABLE_WINS,
     RULE_TASKS_ABBREVIATION,
@@ -39,6 +46,7 @@ enum rule_id {
     RULE_MIXED_OPERATORS,
     RULE_PREFER_DROPS_CONSTRAINT,
     RULE_FORBIDDEN_OPTION,
+    RULE_UNKNOWN_NAME,
     RULE_REFUSED,
     RULE_SITE_ADVICE,
     RULE_COUNT
@@ -97,11 +105,20 @@ bool lint_is_path(enum option_id id);
 /* Whether its value may be any text at all, as a path or a job's name may. */
 bool lint_is_free_text(enum option_id id);
 
+/* Whether it holds a variable, a placeholder or the like, which has a finding of its own. */
+bool lint_is_unfinished(const char *value);
+
+/* Adds the names in the job that the profile lacks, for where there is no cluster to ask. */
+void lint_names(const struct plan *plan, struct diags *findings);
+
 /* Reports `word` under RULE_TYPOGRAPHY if it holds a typographic dash, quote or space. */
 bool lint_typography(struct diags *findings, struct origin origin, const char *word);
 
 /* header.c */
-job_check check_shebang, check_gsub_only, check_indented, check_markers, check_foreign;
+job_check check_shebang, check_gsub_only, check_indented, check_markers, check_continued,
+    check_foreign;
+/* invalid.c */
+value_check check_invalid;
 /* late.c */
 job_check check_late;
 /* typography.c */
@@ -109,7 +126,8 @@ value_check check_typography;
 /* spelling.c */
 value_check check_misread, check_cut, check_unexpanded, check_placeholder;
 /* values.c */
-value_check check_time, check_memory, check_mail_user, check_export, check_signal, check_array_log;
+value_check check_time, check_memory, check_mail_user, check_export, check_signal, check_array_log,
+    check_log_folder;
 /* repeats.c */
 job_check check_repeats, check_variables, check_second_gres;
 /* tasks.c */

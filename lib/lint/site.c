@@ -4,6 +4,7 @@
 #include "lint/lint.h"
 #include "lint/rule.h"
 #include "plan/edit.h"
+#include "plan/shape.h"
 #include "plan/spell.h"
 
 static bool is_refused_already(const struct diags *refusals, const struct setting *setting,
@@ -49,9 +50,32 @@ static bool is_outweighed(const struct diag *refusal, const struct site *site,
     return false;
 }
 
+static bool has_rule(const struct diags *findings, const char *rule)
+{
+    ARRAY_EACH(finding, findings) {
+        if (text_equal(finding->rule, rule))
+            return true;
+    }
+    return false;
+}
+
+static bool has_invalid_cards(const struct plan *plan, const struct diags *findings)
+{
+    const struct setting *cards = counts_read(&plan->request->written).request;
+
+    ARRAY_EACH(finding, findings) {
+        if (cards && text_equal(finding->rule, lint_rules[RULE_INVALID_VALUE].name) &&
+            text_after(finding->text, setting_typed(cards)))
+            return true;
+    }
+    return false;
+}
+
 void lint_site(const struct plan *plan, const struct snapshot *snapshot,
                const struct diags *refusals, struct diags *findings)
 {
+    /* A refusal that rests on a request which cannot be read would offer a useless way out. */
+    const bool is_misread = has_invalid_cards(plan, findings);
     struct diags remarks = {0};
 
     plan_review(plan->request, plan->site, snapshot, &remarks);
@@ -66,13 +90,15 @@ void lint_site(const struct plan *plan, const struct snapshot *snapshot,
             if (text_equal(remark->text, named.text) && remark->rule)
                 named.rule = remark->rule;
         }
-        if (!is_outweighed(refusal, plan->site, &remarks))
+        if (!is_outweighed(refusal, plan->site, &remarks) && !is_misread)
             lint_adopt(findings, RULE_REFUSED, named);
     }
     ARRAY_EACH(remark, &remarks) {
         if (remark->severity != SEVERITY_NOTE)
             lint_adopt(findings, RULE_SITE_ADVICE, *remark);
     }
+    if (!snapshot && !is_misread && !has_rule(findings, "foreign-script"))
+        lint_names(plan, findings);
     /* The spellings of a script that is being moved are the old site's, and all are replaced. */
     if (!plan->site->from)
         add_forbidden(plan, refusals, findings);

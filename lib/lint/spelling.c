@@ -63,18 +63,19 @@ static bool names_a_variable(const char *value)
 void check_unexpanded(struct lint *lint, const struct setting *setting)
 {
     const bool is_log = setting->id == OPT_OUTPUT || setting->id == OPT_ERROR;
+    const bool has_command = strchr(setting->value, '`') != strrchr(setting->value, '`');
 
     if (lint_is_path(setting->id) && setting->value[0] == '~')
         lint_report(lint, setting->origin, "write the full path",
                     "Slurm does not expand ~, so %s is under a folder of that name",
                     setting_typed(setting));
     else if (lint_is_directive(setting) && setting->id && setting->id != OPT_COMMENT &&
-             names_a_variable(setting->value))
+             (has_command || names_a_variable(setting->value)))
         lint_report(lint, setting->origin,
                     is_log ? "write it out, or use %u (user), %x (name), %j (job) or %a (index)"
                            : "write it out, or give the option on the command line",
-                    "no shell reads a directive, so the $ in %s is not expanded",
-                    setting_typed(setting));
+                    "no shell reads a directive, so the %s in %s is not expanded",
+                    has_command ? "`command`" : "$", setting_typed(setting));
 }
 
 static bool is_between(const char *value, char opening, char closing)

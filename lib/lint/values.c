@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "lint/rule.h"
 #include "request/indexes.h"
+#include "util/file.h"
 #include "util/units.h"
-
-#define DIGITS "0123456789"
 
 enum {
     HOURS_PER_DAY = 24,
@@ -137,4 +137,29 @@ void check_array_log(struct lint *lint, const struct setting *setting)
     lint_report(lint, setting->origin, "put %A_%a in the name",
                 "all %" PRIu64 " tasks of the array write to %s, each over the others",
                 indexes.count, setting->value);
+}
+
+static bool is_folder_here(const struct lint *lint, const char *path)
+{
+    const char *work = settings_value(&lint->options, OPT_CHDIR);
+    struct stat status;
+
+    return lint->plan && !lint->in_force[OPT_CLUSTERS] && *path && !strchr(path, '%') &&
+           stat(path_join(work ? work : ".", path), &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+void check_log_folder(struct lint *lint, const struct setting *setting)
+{
+    const char *path = setting->value;
+
+    if (setting->id != OPT_OUTPUT && setting->id != OPT_ERROR)
+        return;
+    const bool has_slash = text_before(path, "/");
+    if (has_slash || text_equal(path_base(path), ".") || text_equal(path_base(path), "..") ||
+        is_folder_here(lint, path))
+        lint_report(lint, setting->origin,
+                    text_format("name a file in it, as %s%s%%j.%s", path, has_slash ? "" : "/",
+                                setting->id == OPT_OUTPUT ? "out" : "err"),
+                    "%s names a folder, so the job fails at once and leaves no log",
+                    setting_typed(setting));
 }

@@ -56,6 +56,27 @@ static const char *duration(uint64_t minutes)
     return minutes ? units_duration(minutes) : "-";
 }
 
+/* Where a limit is set is for the site's own check, and for JSON. */
+static const char *reason_of(const struct diag *diag)
+{
+    struct strv parts = {0};
+
+    strv_add(&parts, diag->text);
+    ARRAY_EACH(detail, &diag->details) {
+        if (!strstr(*detail, " is set at "))
+            strv_add(&parts, *detail);
+    }
+    if (diag->hint && diag->severity == SEVERITY_WARNING)
+        strv_add(&parts, diag->hint);
+    return strv_join(&parts, "; ");
+}
+
+/* A row of its own, under the site's. */
+static struct cells cells_of_warning(const struct diag *warning)
+{
+    return (struct cells){{"", text_format("warning: %s", reason_of(warning))}};
+}
+
 /* A site that cannot has only its reason, in the card's column. */
 static struct cells cells_of(const struct site_answer *answer)
 {
@@ -63,7 +84,7 @@ static struct cells cells_of(const struct site_answer *answer)
 
     if (!plan)
         return (struct cells){
-            {answer->site, text_format("cannot: %s", answer->errors.items[0].text)}};
+            {answer->site, text_format("cannot: %s", reason_of(&answer->errors.items[0]))}};
     return (struct cells){{answer->site, report_cards(plan), queue_of(plan),
                            duration(plan->shape.minutes), duration(limit_of(plan))}};
 }
@@ -108,22 +129,28 @@ static void add_row(struct strbuf *out, struct cells cells, const size_t *widths
     }
 }
 
-const char *report_sites(const struct site_answers *answers, bool colour)
+const char *report_sites(const struct site_answers *answers, const char *heading, bool colour)
 {
-    static const struct cells heading = {{"SITE", "CARD", "QUEUE", "TIME", "LIMIT"}};
+    static const struct cells titles = {{"SITE", "CARD", "QUEUE", "TIME", "LIMIT"}};
     size_t widths[COLUMN_COUNT];
     struct strbuf out = {0};
 
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
-        widths[i] = strlen(heading.of[i]);
+        widths[i] = strlen(titles.of[i]);
         ARRAY_EACH(answer, answers) {
             if (answer->plan || i == COLUMN_SITE)
                 widths[i] = MAX(widths[i], strnlen(cells_of(answer).of[i], widest[i]));
         }
     }
-    add_row(&out, heading, widths, STYLE_BOLD, colour);
-    ARRAY_EACH(answer, answers)
+    if (heading)
+        strbuf_addf(&out, "%s:\n", quote_terminal(heading));
+    add_row(&out, titles, widths, STYLE_BOLD, colour);
+    ARRAY_EACH(answer, answers) {
         add_row(&out, cells_of(answer), widths, answer->plan ? STYLE_PLAIN : STYLE_RED, colour);
+        for (size_t i = 0; answer->plan && i < answer->warnings.count; i++)
+            add_row(&out, cells_of_warning(&answer->warnings.items[i]), widths, STYLE_YELLOW,
+                    colour);
+    }
     return strbuf_text(&out);
 }
 
@@ -142,17 +169,24 @@ const char *report_markdown_text(const char *text)
     return strbuf_text(&out);
 }
 
-const char *report_sites_markdown(const struct site_answers *answers)
+static void add_markdown_row(struct strbuf *out, struct cells cells)
+{
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
+        strbuf_addf(out, "| %s ", report_markdown_text(cells.of[i] ? cells.of[i] : ""));
+    strbuf_add(out, "|\n");
+}
+
+const char *report_sites_markdown(const struct site_answers *answers, const char *heading)
 {
     struct strbuf out = {0};
 
+    if (heading)
+        strbuf_addf(&out, "**%s**\n\n", report_markdown_text(heading));
     strbuf_add(&out, "| Site | Card | Queue | Time | Limit |\n|---|---|---|---|---|\n");
     ARRAY_EACH(answer, answers) {
-        const struct cells cells = cells_of(answer);
-
-        for (size_t i = 0; i < COLUMN_COUNT; i++)
-            strbuf_addf(&out, "| %s ", report_markdown_text(cells.of[i] ? cells.of[i] : ""));
-        strbuf_add(&out, "|\n");
+        add_markdown_row(&out, cells_of(answer));
+        for (size_t i = 0; answer->plan && i < answer->warnings.count; i++)
+            add_markdown_row(&out, cells_of_warning(&answer->warnings.items[i]));
     }
     return strbuf_text(&out);
 }
@@ -165,13 +199,15 @@ json_t *report_sites_json(const struct site_answers *answers)
         const struct plan *plan = answer->plan;
         const char *queue = plan ? settings_value(&plan->options, OPT_PARTITION) : NULL;
 
-        json_array_append_new(array, json_pack("{so so so so so so}", "site",
+        json_array_append_new(array, json_pack("{so so so so so so so so}", "script",
+                                               report_json_string(answer->script), "site",
                                                report_json_string(answer->site), "card",
                                                report_json_string(plan ? report_cards(plan) : NULL),
                                                "queue", report_json_string(queue), "limit_minutes",
                                                report_json_amount(plan ? limit_of(plan) : 0),
                                                "plan", plan ? report_json_plan(plan) : json_null(),
-                                               "errors", report_json_diags(&answer->errors)));
+                                               "errors", report_json_diags(&answer->errors),
+                                               "warnings", report_json_diags(&answer->warnings)));
     }
     return array;
 }

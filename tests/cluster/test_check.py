@@ -9,6 +9,23 @@ from harness import DEADLINE, GSUB, ROOT, ClusterTest, OfflineTest
 
 FINDING = re.compile(r"(.+?)(?::(\d+))?: (.+) \[([\w-]+)\]")
 
+# Values that sbatch rejects, each with a part of the message, and unusual ones that it takes.
+REJECTED = [
+    ("--mail-type=ENDD", "'END'?"), ("--exclusive=yes", "user"), ("--array=5-1", "lower first"),
+    ("--array=1..3", "indexes"), ("--dependency=afterok", "afterok:JOB"), ("--dependency=afterok:", "no job"),
+    ("--dependency=after_ok:1", "'afterok'?"), ("--begin=tomorow", "'tomorrow'?"), ("--deadline=now+1h", "'h'"),
+    ("--gres=gpu:1:a100", "TYPE:COUNT"), ("--gres=gpu:", "whole number"), ("--gres=gpu:1.5", "whole number"),
+    ("--gpus=1:a100", "TYPE:COUNT"), ("--signal=B:USR3@60", "'USR3'"), ("--open-mode=x", "append"),
+    ("--distribution=blok", "'block'?"), ("--gres-flags=enforce", "enforce-binding"), ("--propagate=foo", "STACK"),
+    ("--wait-all-nodes=2", "0 and 1"), ("--kill-on-invalid-dep=true", "yes"), ("--profile=foo", "energy"),
+]
+ACCEPTED = [
+    "--mail-type=end,Time_Limit_80", "--exclusive=user", "--array=[0-4]", "--array=1,3-9:2%2", "--dependency=singleton",
+    "--begin=now+2hours", "--begin=2037-05-17T08:30", "--begin=teatime", "--begin=16:00", "--signal=B:SIGUSR1@90",
+    "--signal=b:10", "--open-mode=a", "--distribution=block:cyclic,NoPack", "--gres=gpu", "--gres=none",
+    "--propagate=STACK,CORE", "--time=60 --time-min=1:00:00",
+]
+
 # The rule, the line at fault (the #! line is the first), a part of the message, and the script.
 FAULTS = [
     ("late-directive", 3, "line 2", ["set -e", "#SBATCH --gpus=8"]),
@@ -18,8 +35,24 @@ FAULTS = [
     ("indented-directive", 2, "indented", ["  #SBATCH -N 2"]),
     ("indented-directive", 2, "indented", ["\t#GSUB --workload test"]),
     *[("misspelt-marker", 2, "#SBATCH", [f"{marker} --time=5"])
-      for marker in ("#sbatch", "#SBACTH", "#BATCH", "# SBATCH", "#SSBATCH", "#Sbatch", "SBATCH")],
+      for marker in ("#sbatch", "#SBACTH", "#BATCH", "# SBATCH", "#SSBATCH", "#Sbatch", "SBATCH",
+                     "#!SBATCH", "#$SBATCH", "#$ SBATCH", "#SLURM", "#slurm")],
     *[("misspelt-marker", 2, "#GSUB", [f"{marker} --hours 4"]) for marker in ("#gsub", "# GSUB", "#GUSB", "#GSUBB")],
+    ("continued-directive", 3, "backslash", ["#SBATCH --mem=3G \\", "  --time=1:00:00"]),
+    ("continued-directive", 3, "backslash", ["#SBATCH --mem=3G \\", "#  --time=1:00:00"]),
+    ("continued-directive", 3, "#SBATCH", ["#SBATCH", "--time=1:00:00"]),
+    *[("invalid-value", 2, words, [f"#SBATCH {option}"]) for option, words in REJECTED],
+    ("invalid-value", 2, "'FAIL'?", ["#SBATCH --mail-type=END,FAILL"]),
+    ("invalid-value", 2, "at once", ["#SBATCH --array=0-9%"]),
+    ("invalid-value", 2, "--gres=gpu:1", ["#SBATCH --gres=gpu=1"]),
+    ("invalid-value", 2, "type 'gpu'", ["#SBATCH --gpus=gpu:1"]),
+    ("conflict", 2, "longer than --time=1:00:00", ["#SBATCH --time=1:00:00 --time-min=2:00:00"]),
+    ("unexpanded", 2, "`date`", ["#SBATCH -o run-`date`.log"]),
+    ("unexpanded", 2, "$JOB", ["#SBATCH -d afterok:$JOB"]),
+    ("log-is-folder", 2, "logs/%j.out", ["#SBATCH -o logs/"]),
+    ("log-is-folder", 2, "/tmp/%j.err", ["#SBATCH -e /tmp"]),
+    ("log-is-folder", 2, "tmp/%j.out", ["#SBATCH -D / -o tmp"]),
+    ("prefer-drops-constraint", 2, "--constraint='a|b' --prefer='a'", ["#SBATCH -C a --prefer=a|b"]),
     ("foreign-directive", 3, "#PBS", ["#SBATCH -t 5", "#PBS -l walltime=00:07:00"]),
     ("typography", 2, "as --mem", ["#SBATCH \u2013-mem 32G"]),
     ("typography", 2, "as --nodes=1", ["#SBATCH \u2013nodes=1"]),
@@ -70,7 +103,11 @@ FAULTS = [
 ]
 
 HEALTHY = [
-    ["##SBATCH -N 2", "# #SBATCH -N 2", "###SBATCH -N 2", "#!SBATCH -N 2", "#NOSBATCH -N 2", "##GSUB --hours 4"],
+    *[[f"#SBATCH {option}"] for option in ACCEPTED],
+    ["#SBATCH --gres=gpu:3090:1,gpumem:20g -d afterok:1_2:3+5?afterany:4_*"],
+    ["#SBATCH --gres=gpu:1g.5gb -o logs/%j.out"],
+    ["#SBATCH --mem=3G \\", "#SBATCH -N 1", "# --time=5 would be too short", "# --time=5"],
+    ["##SBATCH -N 2", "# #SBATCH -N 2", "###SBATCH -N 2", "#$ -N name", "#! sbatch -N 2", "#NOSBATCH -N 2", "##GSUB --hours 4"],
     ["# sbatch --array=1-3", "#sbatch -p gpu job.sh", "# gsub --hours 4", "# SBATCH options follow", "#MSUB -N 2"],
     ["# NOTE - it\u2019s \u201cfine\u201d", "#SBATCH -N 1 # one \u2013 no more", "#SBATCH -J Bob\u2019s\u2013run"],
     ["sbatch <<EOF", "#!/bin/bash", "#SBATCH -N 2", "EOF"],
@@ -200,9 +237,10 @@ class Command(Checking):
         self.assertEqual(found[:3], ("command line", 0, "max-time"))
         self.assertEqual(self.places("--site", "stanage", "--gpu-mem", "500G"), [(0, "refused")])
 
-    def test_intent_with_a_piped_script_or_an_idle_pipe(self):
+    def test_with_intent_standard_input_is_read_only_for_a_dash(self):
         intent = ("--site", "stanage", "--workload", "test")
-        self.assertEqual(self.places(*intent, stdin="#!/bin/sh\n #SBATCH -N 2\n"), [(2, "indented-directive")])
+        self.assertEqual(self.places(*intent, "-", stdin="#!/bin/sh\n #SBATCH -N 2\n"), [(2, "indented-directive")])
+        self.assertEqual(self.places(*intent, stdin="#!/bin/sh\n #SBATCH -N 2\n"), [])
         reader, writer = os.pipe()
         with open(reader, "rb") as idle, open(writer, "wb"):
             subprocess.run([GSUB, "check", *intent], stdin=idle, env=self.environment(), timeout=DEADLINE, check=True)
@@ -216,6 +254,31 @@ class Command(Checking):
                 [*enumerate(rules, start), (start + 4, "forbidden-option"), *([] if first else [(1, "shebang")])])
         corrected = self.script("#SBATCH -A es_fuge --gpus=rtx_4090:1 -c 16 --mem-per-cpu=3G -t 30")
         self.assertEqual(self.check("--site", "euler-fuge", corrected), [])
+
+    def test_names_that_the_profile_lacks(self):
+        for site, options, words in [
+                ("stanage", "-p gpuu --gres=gpu:1", "'gpu'?"), ("stanage", "-p gpu --gres=gpu:h10:1", "'h100'?"),
+                ("lumi", "-A p -p small-g,nosuch --gpus=1", "'nosuch'"), ("crimson", "--gres=gpu:1 -C l40z", "'l40s'?"),
+                ("sagehen", "-p gpu --gres=gpu:L40Z:1", "'l40s'?")]:
+            for arguments in (options.split(), [self.script(f"#SBATCH {options}")]):
+                with self.subTest(options):
+                    (found,) = [f for f in self.check("--site", site, *arguments) if f[2] == "unknown-name"]
+                    self.assertIn(words, found[3])
+
+    def test_a_respelt_request_keeps_its_line(self):
+        self.assertIn((2, "unknown-name"), self.places("--site", "stanage", self.script("#SBATCH --gpus-per-node=T4:1")))
+
+    def test_names_that_the_profile_cannot_judge(self):
+        for site, options in [("stanage", "-p cpu-only"), ("stanage", "-p gpu --gres=gpu:a100:1"),
+                              ("stanage", "-M other -p gpuu --gres=gpu:1"), ("crimson", "-p mine --gres=gpu:1"),
+                              ("sherlock", "-p gpu -G 1 -C GPU_BRD:TESLA"), ("mila", "--gres=gpu:1 -C dgx&ampere")]:
+            with self.subTest(options):
+                self.assertNotIn((0, "unknown-name"), self.places("--site", site, *options.split()))
+
+    def test_json_says_why_the_review_cannot_begin(self):
+        for site in ("nope", "stanage,nope"):
+            done = self.gsub("check", "--json", "--site", site, self.script(), status=1)
+            self.assertIn("nope", json.loads(done.stdout)["errors"][0]["message"])
 
     def test_a_gpu_partition_with_no_gpu(self):
         script = self.script("#SBATCH -p gpu -q gpu")
@@ -240,6 +303,29 @@ class Sites(Checking):
             ["stanage", "1 x A100 (80 GB)", "gpu", "4 h", "96 h"]])
         text = self.gsub("check", "--site", "sagehen,stanage", *self.INTENT, "100", status=1).stdout
         self.assertRegex(" ".join(text.split()), r"sagehen 1 x A100.* stanage cannot: .*100 h.*96 h")
+
+    def test_a_warning_is_shown_and_fails_it(self):
+        arguments = ("check", "--site", "stanage,sagehen,lumi", "-A", "p", self.script("#SBATCH -p nosuch --gres=gpu:nosuch:1"))
+        for form in ((), ("--markdown",)):
+            self.assertEqual(self.gsub(*arguments, *form, status=1).stdout.count("warning: the profile"), 6)
+        for site in json.loads(self.gsub(*arguments, "--json", status=1).stdout)["sites"]:
+            self.assertEqual([warning["rule"] for warning in site["warnings"]], ["unknown-name"] * 2)
+
+    def test_a_refusal_says_what_would_fit(self):
+        text = self.gsub("check", "--site", "roihu,lumi", "--workload=train", "--gpus=8", "-A", "p", status=1).stdout
+        self.assertIn("gpularge would fit", " ".join(text.split()))
+        self.assertNotIn(".ini", text)
+
+    def test_each_script_has_its_table(self):
+        arguments = ("check", "--site", "sagehen,stanage", "--workload=train", self.script("#GSUB --hours 100", name="a.sh"),
+                     "missing.sh", self.script("#GSUB --hours 4", name="b.sh"))
+        first, second, findings = self.gsub(*arguments, status=1).stdout.split("\n\n")
+        self.assertRegex(first, r"(?s)^a.sh:\nSITE.*cannot")
+        self.assertRegex(second, r"(?s)^b.sh:\nSITE.*stanage +1 x")
+        self.assertIn("[unreadable]", findings)
+        sites = json.loads(self.gsub(*arguments, "--json", status=1).stdout)["sites"]
+        self.assertEqual([(site["script"], bool(site["plan"])) for site in sites],
+                         [("a.sh", True), ("a.sh", False), ("b.sh", True), ("b.sh", True)])
 
     def test_a_finding_fails_it(self):
         done = self.gsub("check", "--site", "sagehen,stanage", *self.INTENT, "4", self.script(" #SBATCH -N 2"), status=1)
@@ -282,7 +368,6 @@ class Sites(Checking):
     def test_misuse(self):
         for arguments, words in [(("--site", "stanage,sagehn", "--hours=1"), "sagehen"),
                                  (("--site", ",", "--hours=1"), "no site"),
-                                 (("--site", "all", "a.sh", "b.sh"), "one script"),
                                  (("--site", "all", "--json", "--markdown"), "give one"),
                                  (("--markdown", "a.sh"), "--site all"), (("--jsno", "a.sh", "b.sh"), "--json")]:
             done = self.gsub("check", *arguments, status=1)
@@ -304,6 +389,22 @@ class Submission(ClusterTest):
     def test_a_healthy_script_and_a_harmless_fault_draw_nothing(self):
         self.submit("--hold", "-p", "researchshort", self.script("#SBATCH -t 5 --mem=1.5G --mail-user=", "cat <<EOF", "#SBATCH -N 2", "EOF"))
         self.assertNotIn("warning", self.submitted.stderr)
+
+    def test_sbatch_agrees_on_which_values_are_invalid(self):
+        for option in [*(option for option, _ in REJECTED), *ACCEPTED]:
+            with self.subTest(option):
+                done = subprocess.run(["sbatch", "--test-only", "-p", "researchshort", *option.split(), "--wrap=true"],
+                                      env=self.environment(), capture_output=True, text=True, timeout=DEADLINE)
+                self.assertEqual(done.returncode == 0, option in ACCEPTED, done.stderr)
+
+    def test_a_log_that_is_a_folder_draws_a_warning(self):
+        os.mkdir(os.path.join(self.work, "logs"))
+        self.submit("--hold", "-p", "researchshort", self.script("#SBATCH -o logs"))
+        self.assertIn("job.sh:2: -o logs names a folder", self.submitted.stderr)
+
+    def test_an_unreadable_request_for_cards_draws_no_useless_refusal(self):
+        done = self.gsub("check", self.script("#SBATCH -p researchshort --gres=gpu:99:"), status=1, env={"GSUB_SITE": None})
+        self.assertEqual(re.findall(r"\[(.*)\]$", done.stdout, re.MULTILINE), ["invalid-value"])
 
     def test_a_lost_header_is_summed_up(self):
         self.submit("--hold", "-p", "researchshort", self.script("set -e", *["#SBATCH -N 1"] * 10))
