@@ -100,7 +100,7 @@ static void check_type(const struct site *site, const struct mention *mention,
     if (cards.count && !may_be_type(site, mention->name))
         report(site, mention, "GPU type",
                types.count ? nearest_hint(mention->name, &types, "types")
-                           : nearest_hint(mention->name, &cards, "cards, which --gpu chooses,"),
+                           : nearest_hint(mention->name, &cards, "cards"),
                findings);
 }
 
