@@ -32,13 +32,20 @@ static bool reads_as_hours(const struct setting *time)
            time->number != MINUTES_PER_HOUR;
 }
 
+/* A bare 4 or 12 is more often hours than a test's minutes, but not surely enough for a warning. */
+static bool may_be_hours(const struct setting *time)
+{
+    return is_number(time->value) && time->number > 2 && time->number < HOURS_PER_DAY &&
+           time->number % 5 != 0;
+}
+
 void check_time(struct lint *lint, const struct setting *setting)
 {
     const char *value = setting->value;
 
     if (setting->id != OPT_TIME && setting->id != OPT_TIME_MIN)
         return;
-    if (reads_as_hours(setting))
+    if (reads_as_hours(setting) || (!lint->is_submission && may_be_hours(setting)))
         lint_report(lint, setting->origin,
                     text_format("write %s%s for hours, or %s for minutes", value,
                                 is_number(value) ? ":00:00" : ":00",

@@ -2,6 +2,8 @@
 
 #include "request/series.h"
 
+#define DEPENDENCY_WORDS                                                                           \
+    "after afterany afterburstbuffer aftercorr afternotok afterok expand singleton"
 #define MOMENT_WORDS                                                                               \
     "now today tomorrow midnight elevenses noon fika teatime am pm T uts "                         \
     "second seconds minute minutes hour hours day days week weeks"
@@ -112,9 +114,8 @@ const struct option option_table[OPT_COUNT] = {
                       .words = MOMENT_WORDS},
     [OPT_DELAY_BOOT] = {"delay-boot", VALUE_TEXT, .flags = OPTION_BOTH,
                         .variable = "SBATCH_DELAY_BOOT"},
-    [OPT_DEPENDENCY] =
-        {"dependency", VALUE_TEXT, .flags = OPTION_BOTH | OPTION_PHRASE, .letter = 'd',
-         .words = "after afterany afterburstbuffer aftercorr afternotok afterok expand singleton"},
+    [OPT_DEPENDENCY] = {"dependency", VALUE_TEXT, .flags = OPTION_BOTH | OPTION_PHRASE,
+                        .letter = 'd', .words = DEPENDENCY_WORDS},
     [OPT_DISTRIBUTION] = {"distribution", VALUE_TEXT, .flags = OPTION_BOTH | OPTION_PHRASE,
                           .letter = 'm', .variable = "SBATCH_DISTRIBUTION",
                           .words = "arbitrary block cyclic fcyclic hostfile plane pack nopack"},
