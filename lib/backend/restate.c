@@ -24,6 +24,11 @@ static bool may_stay(const struct plan *plan, const struct setting *setting)
 
     if (plan_tolerates(plan, setting))
         return true;
+    /* sbatch forgets a directive that its option's variable overrides. */
+    const struct setting *last = settings_find(&plan->request->written, setting->id);
+    if (setting->origin.layer == LAYER_SBATCH && !setting->repaired &&
+        last->origin.layer == LAYER_ENVIRONMENT)
+        return may_stay(plan, last);
     if (setting->origin.layer != LAYER_ENVIRONMENT || setting->repaired)
         return false;
     if (setting->id == OPT_CPUS_PER_GPU)

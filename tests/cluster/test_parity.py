@@ -149,6 +149,7 @@ THROUGH_SBATCH = r"""
 --switches=1@10
 SBATCH_REQ_SWITCH=2
 SBATCH_MEM_PER_CPU=10 --cpu-freq=high | --mem=1G
+SBATCH_MEM_PER_NODE=10 --cpu-freq=high | --mem-per-cpu=20 | --mem=1G
 -S 1
 --thread-spec=2
 --gpu-freq=high -G1
