@@ -222,7 +222,6 @@ static void add_dependencies(struct completion *completion)
 
 static const struct {
     void (*add)(struct completion *completion);
-    const char *words;      /* with blanks between */
     const char *separators; /* of a list's items */
     enum shell_part shell_part;
 } sources[OPT_COUNT] = {
@@ -239,8 +238,10 @@ static const struct {
     [OPT_GRES] = {add_gres, .separators = ",:"},
     [OPT_DEPENDENCY] = {add_dependencies, .separators = ",?:"},
     [OPT_JOBID] = {.add = complete_jobs},
-    [OPT_MAIL_TYPE] = {.words = "ALL BEGIN END FAIL NONE REQUEUE TIME_LIMIT", .separators = ","},
-    [OPT_OPEN_MODE] = {.words = "append truncate"},
+    [OPT_MAIL_TYPE] = {.separators = ","},
+    [OPT_GRES_FLAGS] = {.separators = ","},
+    [OPT_PROFILE] = {.separators = ","},
+    [OPT_PROPAGATE] = {.separators = ","},
     [OPT_CHDIR] = {.shell_part = SHELL_FOLDERS},
     [OPT_EACH] = {.shell_part = SHELL_FILES},
     [OPT_BBF] = {.shell_part = SHELL_FILES},
@@ -267,8 +268,9 @@ void complete_value(struct completion *completion, enum option_id id)
     completion->before = text_copy(value, (size_t)(completion->stem - value));
     completion->shell_part =
         text_equal(option->argument, "FILE") ? SHELL_FILES : sources[id].shell_part;
-    add_words(completion, option->type == VALUE_CHOICE ? option->argument : sources[id].words,
-              " |");
     if (sources[id].add)
         sources[id].add(completion);
+    else
+        add_words(completion, option->type == VALUE_CHOICE ? option->argument : option->words,
+                  " |");
 }

@@ -112,6 +112,10 @@ class Tables(OfflineTest):
         self.assertEqual(answer(self, "gsub run --wra")[1], [])
         self.assertEqual(answer(self, "gsub sites --")[1], ["--site", "--json", "--help"])
 
+    def test_a_values_words_come_from_the_option_table(self):
+        self.assertEqual(answer(self, "gsub --mail-type=END,FA")[1], ["FAIL"])
+        self.assertEqual(answer(self, "gsub --gres-flags enf")[1], ["enforce-binding"])
+
     def test_a_lone_dash_lists_gsubs_own_options(self):
         own = answer(self, "gsub -")[1]
         self.assertIn("--gpu-mem", own)

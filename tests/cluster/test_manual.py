@@ -59,7 +59,7 @@ class Tables(OfflineTest):
 
     def test_the_text_names_no_option_that_does_not_exist(self):
         # The source has the options of every Slurm series.
-        table = re.findall(r'= \{"([\w-]+)",', (ROOT / "lib/request/option_table.c").read_text())
+        table = re.findall(r'=\s+\{\s*"([\w-]+)",', (ROOT / "lib/request/option_table.c").read_text())
         known = {*self.own_options(), *(f"--{name}" for name in table)}
         for name in ("gsub.1", "gsub-tutorial.7"):
             prose = re.sub(r"(?ms)^\.EX\n.*?^\.EE|^\.SH CHECK\n.*?(?=^\.SH)", "", page(name))
