@@ -49,6 +49,9 @@ static void check_pair(struct lint *lint, const struct setting *earlier,
 
     if (!is_override && !is_same_unit && (!is_gres_and_total || is_laid_out))
         return;
+    /* Newer series refuse some pairs, and then Slurm gets neither. */
+    if (is_same_unit && lint_cards_conflict(lint))
+        return;
     if (count_of(earlier) != count_of(later))
         lint_report(lint, later->origin, "count the cards with one option",
                     "%s does not replace %s: Slurm gets both, and %s", setting_typed(later),

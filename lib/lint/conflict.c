@@ -41,3 +41,12 @@ void check_conflicts(struct lint *lint)
     check_times(lint);
     check_layout(lint);
 }
+
+bool lint_cards_conflict(const struct lint *lint)
+{
+    struct layout layout;
+    struct diag why;
+
+    return layout_tasks(&lint->options, 0, &layout, &why) == VERDICT_EXACT &&
+           layout_cards(&lint->options, &layout, &why) == VERDICT_INVALID;
+}

@@ -111,6 +111,9 @@ bool lint_is_unfinished(const char *value);
 /* Adds the names in the job that the profile lacks, for where there is no cluster to ask. */
 void lint_names(const struct plan *plan, struct diags *findings);
 
+/* Whether sbatch refuses the GPU options as they stand. */
+bool lint_cards_conflict(const struct lint *lint);
+
 /* Reports `word` under RULE_TYPOGRAPHY if it holds a typographic dash, quote or space. */
 bool lint_typography(struct diags *findings, struct origin origin, const char *word);
 

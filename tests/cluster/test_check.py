@@ -88,7 +88,6 @@ FAULTS = [
     ("second-gres", 3, "line 2", ["#SBATCH --gres=gpu:1", "#SBATCH --gres=shard:2"]),
     ("gres-name", 2, "gpus", ["#SBATCH --gres=gpus:1"]),
     ("two-gpu-counts", 3, "line 2", ["#SBATCH --gres=gpu:1", "#SBATCH --gpus=2"]),
-    ("two-gpu-counts", 3, "line 2", ["#SBATCH --gres=gpu:2", "#SBATCH --gpus-per-node=4"]),
     ("mem-per-gpu", 2, "--gpu-mem 40G", ["#SBATCH --gpus=1 --mem-per-gpu=40G"]),
     ("mixed-operators", 2, "(safe&v100)|l40s", ['#SBATCH -C "safe&v100|l40s"']),
     ("prefer-drops-constraint", 3, "safe&l40s", ["#SBATCH -C safe", "#SBATCH --prefer=l40s"]),
@@ -174,6 +173,11 @@ class Rules(Checking):
         for lines in HEALTHY:
             with self.subTest(lines):
                 self.assertEqual(self.check(self.script(*lines)), [])
+
+    def test_two_counts_for_each_node_are_one_finding(self):
+        # Slurm 26.05 refuses the pair, and earlier series send both.
+        self.assertIn(self.places(self.script("#SBATCH --gres=gpu:2", "#SBATCH --gpus-per-node=4")),
+                      ([(3, "two-gpu-counts")], [(3, "conflict")]))
 
     def test_a_docstring_is_text_but_a_comment_below_it_is_late(self):
         self.write("t.py", '#!/usr/bin/env python\n"""Say "hi\n#SBATCH -N 2\n"""\nx = 1# it\'s\n#SBATCH -N 3\n')
