@@ -41,12 +41,18 @@ class Bench:
     def time(self, command, status=0):
         """Seconds from the start of the process to its end."""
         program = shutil.which(command[0], path=self.env["PATH"])
+        assert program, f"{command[0]} is not installed"
         silence = [(os.POSIX_SPAWN_OPEN, descriptor, os.devnull, os.O_RDWR, 0) for descriptor in range(3)]
         start = time.perf_counter()
         _, ended = os.waitpid(os.posix_spawn(program, command, self.env, file_actions=silence), 0)
         took = time.perf_counter() - start
         assert os.waitstatus_to_exitcode(ended) == status, f"{command[:12]} ended with {ended}"
         return took
+
+    def peak_kib(self, command):
+        """GNU time is small, so unlike Python it adds nothing to its child's peak."""
+        self.time(["time", "--format=%M", "--output=peak", *command])
+        return int((self.folder / "peak").read_text())
 
     def compare(self, title, ours, theirs, runs, between=lambda: None):
         times = ([], [])

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 
@@ -28,21 +27,13 @@ def requests_of(bench, command, kind=""):
     return requests(bench, kind) - before
 
 
-def peak_kib(bench, command):
-    bench.time([shutil.which("time"), "--format=%M", "--output=peak", *command])
-    return int((bench.folder / "peak").read_text())
-
-
 def one_submission(bench, final):
     ours, theirs = [GSUB, *INTENT, "0.sh"], ["sbatch", *final, "0.sh"]
     bench.compare("one submission with intent", ours, theirs, runs=600)
     bench.compare("one plain submission", [GSUB, *final, "0.sh"], theirs, runs=600)
     print(f"requests for one submission: {requests_of(bench, ours)}")
-    if shutil.which("time"):
-        used, usual = peak_kib(bench, ours), peak_kib(bench, theirs)
-        print(f"peak memory: {used} KiB against {usual} KiB = {used / usual:.2f}")
-    else:
-        print("peak memory: not measured, for want of GNU time")
+    used, usual = bench.peak_kib(ours), bench.peak_kib(theirs)
+    print(f"peak memory: {used} KiB against {usual} KiB = {used / usual:.2f}")
 
 
 def offline(bench):
@@ -52,7 +43,7 @@ def offline(bench):
     else:
         bench.compare("--dry-run against submitit", [GSUB, "--site", "stanage", "--dry-run", *INTENT, "0.sh"],
                       [python, "-c", RENDER], runs=40)
-    for words in ("gsub --work", "gsub --gpu ", "gsub --site ", "gsub why "):
+    for words in ("gsub --", "gsub --gpu ", "gsub -A ", "gsub --site ", "gsub why "):
         bench.compare(f"completing '{words}' against sbatch -V", [GSUB, "__complete", words], ["sbatch", "-V"], runs=300)
 
 

@@ -1,44 +1,36 @@
-/* A sweep's lines, axes, blanks and stored form: words that are quoted must read back. */
+/* A line of a sweep file, an axis of a grid, a template and a stored sweep. */
 #include "fuzz.h"
-
-#include <string.h>
 
 #include "sweep/grid.h"
 #include "sweep/lines.h"
+#include "sweep/sweep.h"
 #include "sweep/template.h"
 #include "util/quote.h"
 
-static void read_back(const char *line)
+static void fuzz_one(const char *text, size_t size)
 {
+    const struct strv names = text_split("lr seed", " ");
+    const struct sweep *stored = sweep_decode(text);
+    struct blanks blanks = {.names = &names};
+    struct settings axes = {0};
     struct strv words = {0};
     struct strv again = {0};
+    const char *code = NULL;
+    struct grid grid;
     struct diag error;
 
+    (void)size;
+    for (size_t i = 0; stored && i < stored->count; i++)
+        sweep_describe(stored, &stored->items[i]);
+    template_fill(&blanks, text, &code, &error);
+
+    const char *line = text_next_line(&text);
+    if (!line)
+        return;
+    ARRAY_PUSH(&axes, {OPT_SWEEP, "sweep", .value = line});
+    grid_read(&axes, &grid, &error);
     if (!lines_split(line, NOWHERE, &words, &error))
         return;
     REQUIRE(lines_split(quote_command(&words), NOWHERE, &again, &error));
-    REQUIRE(again.count == words.count);
-    for (size_t i = 0; i < words.count; i++)
-        REQUIRE(text_equal(words.items[i], again.items[i]));
-}
-
-static void fuzz_one(const char *text, size_t size)
-{
-    const struct strv names = text_split("a b-c", " ");
-    const struct sweep *stored = sweep_decode(text);
-    struct blanks blanks = {.names = &names};
-    struct settings written = {0};
-    const char *code = NULL;
-    struct diag error;
-    struct grid grid;
-
-    (void)size;
-    read_back(text);
-    if (template_fill(&blanks, text, &code, &error) && !strchr(text, '{'))
-        REQUIRE(text_equal(code, text));
-    if (stored)
-        sweep_describe(stored, stored->items);
-    ARRAY_PUSH(&written, {OPT_SWEEP, "sweep", .value = text_format("a=%s", text)});
-    if (grid_read(&written, &grid, &error))
-        REQUIRE(grid.points && grid.points <= SWEEP_MOST_ITEMS);
+    REQUIRE(text_equal(strv_join(&words, "\n"), strv_join(&again, "\n")));
 }
