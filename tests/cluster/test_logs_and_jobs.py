@@ -6,6 +6,7 @@ import subprocess
 import outcomes
 from harness import DEADLINE, GSUB, ClusterTest
 from outcomes import WITH_ACCOUNTING, WITHOUT_ACCOUNTING
+from terminal import Terminal
 
 
 class Both:
@@ -84,6 +85,14 @@ class Both:
 
 class WithoutAccounting(Both, outcomes.OutcomeTest):
     definition = WITHOUT_ACCOUNTING
+
+    def test_a_terminal_gets_only_the_end_of_a_long_log(self):
+        self.settle(self.run_script("echo opening; printf '%100000s\\n' .; echo closing"))
+        screen = Terminal(self, "sh", "-c", "gsub logs; sleep 600")
+        screen.expect("closing")
+        self.assertIn("this is only the end", screen.text("-J"))
+        self.assertNotIn("opening", screen.text())
+        self.assertIn("opening", self.gsub("logs").stdout)
 
     def test_the_profiles_cap(self):
         self.profile("ours", "[site]\nmax-gpus-per-user = 5\n")
