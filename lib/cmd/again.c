@@ -196,9 +196,6 @@ static int resubmit(const struct replay *replay, bool means_latest, struct reque
 
 int cmd_again(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_WORKLOAD, OPT_SITE,    OPT_DRY_RUN, OPT_PRINT,
-                                             OPT_JSON,     OPT_EXPLAIN, OPT_CONFIRM, OPT_FORCE,
-                                             OPT_BACKEND,  OPT_FAILED,  OPT_UNKNOWN};
     struct strv options = {0};
     struct strv arguments = {0};
     struct record record;
@@ -215,7 +212,7 @@ int cmd_again(const struct strv *words)
         else
             strv_add(replay.arguments ? &arguments : &options, *word);
     }
-    if (!verb_read("again", &options, allowed, &typed, &status))
+    if (!verb_read("again", &options, &typed, &status))
         return status;
     replay.changes = typed.written;
     if (again_read_record("again", &typed.operands, &record, &error) &&

@@ -209,14 +209,12 @@ static bool check_usage(const struct request *request, struct diag *error)
 
 int cmd_check(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_WORKLOAD, OPT_SITE, OPT_JSON, OPT_MARKDOWN,
-                                             OPT_UNKNOWN};
     struct request request;
     struct strv names;
     struct diag error;
     int status = 0;
 
-    if (!verb_read("check", words, allowed, &request, &status))
+    if (!verb_read("check", words, &request, &status))
         return status;
 
     const char *site = settings_value(&request.written, OPT_SITE);

@@ -68,13 +68,12 @@ static bool open_site(struct context *context, const struct settings *options)
 
 int cmd_gpus(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_WORKLOAD, OPT_SITE, OPT_JSON, OPT_UNKNOWN};
     struct request request;
     struct context context;
     struct plan plan;
     int status = 0;
 
-    if (!verb_read("gpus", words, allowed, &request, &status))
+    if (!verb_read("gpus", words, &request, &status))
         return status;
     if (request.operands.count) {
         return ui_fail(

@@ -124,7 +124,7 @@ int cmd_help(const struct strv *words)
     struct diag error;
     int status = 0;
 
-    if (!verb_read("help", words, (const enum option_id[]){OPT_UNKNOWN}, &request, &status))
+    if (!verb_read("help", words, &request, &status))
         return status;
     const char *topic = request.operands.count ? request.operands.items[0] : NULL;
     for (size_t i = 0; i < COUNT_OF(lists); i++) {

@@ -28,13 +28,12 @@ static int list_items(const struct record *record, const struct runner *runner, 
 
 int cmd_items(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_JSON, OPT_UNKNOWN};
     struct request request;
     struct record record;
     struct diag error;
     int status = 0;
 
-    if (!verb_read("items", words, allowed, &request, &status))
+    if (!verb_read("items", words, &request, &status))
         return status;
     if (!again_read_record("items", &request.operands, &record, &error))
         return ui_fail(&error);

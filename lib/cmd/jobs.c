@@ -38,7 +38,6 @@ static void judge(struct context *context, const struct job_statuses *all, struc
 
 int cmd_jobs(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_SITE, OPT_JSON, OPT_UNKNOWN};
     struct jobs_view view = {0};
     struct job_statuses all;
     struct request request;
@@ -46,7 +45,7 @@ int cmd_jobs(const struct strv *words)
     struct diag error;
     int status = 0;
 
-    if (!verb_read("jobs", words, allowed, &request, &status))
+    if (!verb_read("jobs", words, &request, &status))
         return status;
     if (request.operands.count)
         return verb_refuse(&(struct diag){SEVERITY_ERROR, .text = "gsub jobs takes no arguments",

@@ -158,7 +158,6 @@ static int show_logs(const struct local_slurm *local, const struct found *found,
 
 int cmd_logs(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_JSON, OPT_UNKNOWN};
     struct strv rest = {0};
     struct request request;
     struct job_name name;
@@ -171,7 +170,7 @@ int cmd_logs(const struct strv *words)
         if (!text_equal(*word, "-f") && !text_equal(*word, "--follow"))
             strv_add(&rest, *word);
     }
-    if (!verb_read("logs", &rest, allowed, &request, &status))
+    if (!verb_read("logs", &rest, &request, &status))
         return status;
     const bool follows = rest.count < words->count;
     const bool as_json = settings_have(&request.written, OPT_JSON);

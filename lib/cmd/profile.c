@@ -74,7 +74,6 @@ static int check(const struct request *request)
 
 int cmd_profile(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_JSON, OPT_SITE, OPT_FORCE, OPT_UNKNOWN};
     static const struct {
         const char *name;
         int (*run)(const struct request *request);
@@ -84,7 +83,7 @@ int cmd_profile(const struct strv *words)
     struct diag error;
     int status = 0;
 
-    if (!verb_read("profile", words, allowed, &request, &status))
+    if (!verb_read("profile", words, &request, &status))
         return status;
     const char *action = request.operands.count ? request.operands.items[0] : "";
     for (size_t i = 0; i < COUNT_OF(actions); i++) {

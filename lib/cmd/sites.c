@@ -63,14 +63,13 @@ static int list_sites(const struct profile_folders *folders, const char *current
 
 int cmd_sites(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_JSON, OPT_SITE, OPT_UNKNOWN};
     struct profile_folders folders;
     struct request request;
     struct context context;
     struct diag error;
     int status = 0;
 
-    if (!verb_read("sites", words, allowed, &request, &status))
+    if (!verb_read("sites", words, &request, &status))
         return status;
     if (request.operands.count) {
         diag_set(&error, NOWHERE, "gsub sites takes no arguments");

@@ -100,16 +100,6 @@ bool verb_takes(const struct verb *verb, enum option_id id)
     return id == OPT_HELP || ((flags & verb->takes) && !(flags & OPTION_OF_VERB));
 }
 
-static bool is_allowed(const enum option_id *allowed, enum option_id id)
-{
-    for (; *allowed; allowed++) {
-        if (*allowed == id ||
-            (*allowed == OPT_WORKLOAD && !(option_table[id].flags & OPTION_GENERAL)))
-            return true;
-    }
-    return false;
-}
-
 static bool read_all(const struct strv *words, struct request *request, struct diag *error)
 {
     struct word_reader reader = {.dialect = DIALECT_SBATCH};
@@ -126,9 +116,9 @@ static bool read_all(const struct strv *words, struct request *request, struct d
     return true;
 }
 
-bool verb_read(const char *name, const struct strv *words, const enum option_id *allowed,
-               struct request *request, int *status)
+bool verb_read(const char *name, const struct strv *words, struct request *request, int *status)
 {
+    const struct verb *verb = verb_find(name);
     struct diag error;
 
     if (!read_all(words, request, &error)) {
@@ -136,14 +126,15 @@ bool verb_read(const char *name, const struct strv *words, const enum option_id 
         return false;
     }
     if (settings_have(&request->written, OPT_HELP)) {
-        *status = ui_output(help_text(verb_find(name)));
+        *status = ui_output(help_text(verb));
         return false;
     }
     ARRAY_EACH(setting, &request->written) {
-        if (is_allowed(allowed, setting->id))
+        /* One that nobody knows may be a plugin's, wherever sbatch's are taken. */
+        if (verb_takes(verb, setting->id) || (!setting->id && (verb->takes & OPTION_SBATCH)))
             continue;
         diag_set(&error, NOWHERE, "gsub %s has no option '--%s'", name, setting->name);
-        error.hint = text_format("usage: gsub %s %s", name, verb_find(name)->usage);
+        error.hint = text_format("usage: gsub %s %s", name, verb->usage);
         *status = ui_fail(&error);
         return false;
     }

@@ -47,11 +47,9 @@ struct strv verb_names(void);
 
 bool verb_takes(const struct verb *verb, enum option_id id);
 
-/* For a verb that submits nothing: reads options and operands in any order. `allowed` ends in
- * OPT_UNKNOWN; OPT_WORKLOAD in it admits all intent and all of sbatch's options. Returns false if
+/* Reads the options that the verb's row admits, and its operands, in any order. Returns false if
  * the command is over, after an error or --help, with its exit status in `*status`. */
-bool verb_read(const char *name, const struct strv *words, const enum option_id *allowed,
-               struct request *request, int *status);
+bool verb_read(const char *name, const struct strv *words, struct request *request, int *status);
 
 /* With no verb. */
 verb_function cmd_submit;

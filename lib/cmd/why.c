@@ -38,14 +38,13 @@ static const char *try_again(const struct record *record, const struct strv *wor
 
 int cmd_why(const struct strv *words)
 {
-    static const enum option_id allowed[] = {OPT_JSON, OPT_UNKNOWN};
     struct request request;
     struct job_name name;
     struct found found;
     struct diag error;
     int status = 0;
 
-    if (!verb_read("why", words, allowed, &request, &status))
+    if (!verb_read("why", words, &request, &status))
         return status;
     const struct local_slurm local = local_slurm_find();
     if (!job_name_read(&request.operands, &name, &error) ||

@@ -301,7 +301,7 @@ int cmd_wizard(const struct strv *words)
     struct request request;
     struct diag error;
 
-    if (!verb_read("wizard", words, verb_find("wizard")->options, &request, &wizard.status))
+    if (!verb_read("wizard", words, &request, &wizard.status))
         return wizard.status;
     if (request.operands.count)
         return ui_fail(&(struct diag){SEVERITY_ERROR, .text = "gsub wizard takes no arguments",

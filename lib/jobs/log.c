@@ -83,14 +83,6 @@ bool log_is_newer(const struct job_status *job, uint64_t changed_at)
     return job->end_at && changed_at > job->end_at + SLACK_SECONDS;
 }
 
-/* A lax terminal would decode such a sequence, which may hide a control character. */
-static bool is_overlong(const char *at)
-{
-    const unsigned char next = (unsigned char)at[1];
-
-    return (*at == '\xE0' && next < 0xA0) || (*at == '\xF0' && next < 0x90);
-}
-
 /* Colours go, and any other control character is spelt out. */
 static const char *fit_to_show(const char *line)
 {
@@ -102,8 +94,6 @@ static const char *fit_to_show(const char *line)
 
         if (codes && codes[length] == 'm')
             line = codes + length;
-        else if (is_overlong(line))
-            strbuf_addf(&plain, "\\x%02x", (unsigned char)*line);
         else
             strbuf_add_char(&plain, (char)(*line == '\t' ? ' ' : *line));
     }

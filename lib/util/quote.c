@@ -88,6 +88,10 @@ static size_t printable_length(const unsigned char *at)
         return *at >= ' ' && *at != 0x7F;
     if (*at < 0xC2 || *at > 0xF4 || (*at == 0xC2 && at[1] < 0xA0))
         return 0;
+    /* A lax terminal would decode an overlong form, which may hide a control character. */
+    if ((*at == 0xE0 && at[1] < 0xA0) || (*at == 0xF0 && at[1] < 0x90) ||
+        (*at == 0xED && at[1] > 0x9F) || (*at == 0xF4 && at[1] > 0x8F))
+        return 0;
     const size_t length = 2U + (*at >= 0xE0) + (*at >= 0xF0);
     for (size_t i = 1; i < length; i++) {
         if ((at[i] & 0xC0) != 0x80)

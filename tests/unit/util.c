@@ -40,6 +40,8 @@ TEST(every_way_of_writing_a_time_reads_back)
 TEST(a_terminal_gets_no_control_character)
 {
     assert_string_equal(quote_terminal("a\033[0m\n"), "a\\x1b[0m\\x0a");
+    assert_string_equal(quote_terminal("\xE0\x80\x9B\xED\xA0\x80"),
+                        "\\xe0\\x80\\x9b\\xed\\xa0\\x80");
     assert_string_equal(quote_terminal("caf\xC3\xA9 \xC2\x9B \xE9"),
                         "caf\xC3\xA9 \\xc2\\x9b \\xe9");
 }
