@@ -47,6 +47,7 @@ gsub_sweep() {
 	gsub_find_items
 	((SLURM_RESTART_COUNT > 0)) || rm -f -- "${gsub_records[@]}" 2>/dev/null
 	for gsub_line in "${gsub_lines[@]}"; do
+		gsub_attend
 		if [[ $gsub_ending$gsub_warned ]]; then
 			gsub_unfinished=1 gsub_failure=$((gsub_failure ? gsub_failure : 1))
 			break

@@ -26,52 +26,59 @@ gsub_exec() {
 gsub_post_witness() {
 	gsub_exec sleep 2147483647 &>/dev/null &
 	gsub_witness=$!
-	disown
 }
 
-gsub_on_signal() {
-	gsub_interrupted=1
-	if ! { kill -0 "$gsub_witness" && sleep 0.2 && kill -0 "$gsub_witness"; } 2>/dev/null; then
-		kill "$gsub_witness" 2>/dev/null
+gsub_pause() { sleep "$1"; } 2>/dev/null
+
+# Acts on the signals that the traps have noted.
+gsub_attend() {
+	[[ ${gsub_noted[*]} ]] || return 0
+	gsub_pause 0.2
+	local name names=("${gsub_noted[@]}") to_all=
+	gsub_noted=("${gsub_noted[@]:${#names[@]}}")
+	if ! kill -0 "$gsub_witness"; then
+		wait "$gsub_witness"
+		to_all=" $(($? - 128)) $(kill -l "$?") "
 		gsub_post_witness
-	elif [[ $1 == "$gsub_signal" ]]; then
-		gsub_warn
-		return
-	elif [[ $gsub_child ]]; then
-		kill -s "$1" "$gsub_child" 2>/dev/null
-	fi
-	case $1 in TERM | INT | HUP | QUIT) gsub_ending=1 ;; esac
+	fi 2>/dev/null
+	for name in "${names[@]}"; do
+		if [[ $to_all != *" $name "* ]]; then
+			[[ $name == "$gsub_signal" ]] && { gsub_warn; continue; }
+			[[ -z $gsub_child ]] || kill -s "$name" "$gsub_child" 2>/dev/null
+		fi
+		case $name in TERM | INT | HUP | QUIT) gsub_ending=1 ;; esac
+	done
 }
 
-# Sets gsub_status. The interpreter is called by name, since /tmp may forbid programs.
+# Sets gsub_status. The interpreter is called by name, since /tmp may forbid programs. This polls
+# because bash's wait can sleep through the second of two signals, and Slurm sends them in pairs.
 gsub_run() {
 	[[ -f $gsub_copy ]] || gsub_unpack
 	gsub_exec "${gsub_interpreter[@]}" "$gsub_copy" "$@" <&0 &
-	gsub_child=$! gsub_interrupted=1
-	while [[ $gsub_interrupted ]]; do
-		gsub_interrupted=
-		wait "$gsub_child"
-		gsub_status=$?
+	gsub_child=$!
+	for ((gsub_polls = 0; ; gsub_polls++)); do
+		gsub_pause "0.$((gsub_polls < 300 ? 0 : 5))$((gsub_polls < 30 ? 1 : 9))"
+		kill -0 "$gsub_child" 2>/dev/null || break
+		gsub_attend
 	done
-	gsub_child='' gsub_unfinished=$gsub_status
+	wait "$gsub_child"
+	gsub_status=$? gsub_child=''
+	gsub_unfinished=$gsub_status
+	gsub_attend
 }
 
 gsub_tidy() {
-	kill "$gsub_witness" 2>/dev/null
+	kill -s KILL "$gsub_witness" && wait "$gsub_witness"
 	[[ -z $gsub_copy ]] || rm -rf -- "${gsub_copy%/*}"
-}
+} 2>/dev/null
 
 gsub_main() {
-	gsub_copy='' gsub_child='' gsub_ending='' gsub_warned=''
+	gsub_copy='' gsub_child='' gsub_ending='' gsub_warned='' gsub_noted=()
 	gsub_post_witness
 	trap gsub_tidy EXIT
-	for gsub_name in HUP INT QUIT USR1 USR2 ALRM TERM ABRT XCPU VTALRM PROF IO PWR {34..64}; do
+	for gsub_name in HUP INT QUIT USR1 USR2 ALRM TERM ABRT XCPU VTALRM PROF IO PWR URG CONT WINCH {34..64}; do
 		# shellcheck disable=SC2064
-		trap "gsub_on_signal $gsub_name" "$gsub_name"
-	done
-	# The witness would survive these, and they harm nobody who gets them twice.
-	for gsub_name in URG CONT WINCH; do
-		trap 'gsub_interrupted=1; kill -s '"$gsub_name"' "$gsub_child" 2>/dev/null' "$gsub_name"
+		trap "gsub_noted+=($gsub_name)" "$gsub_name"
 	done
 	"$1"
 	[[ -z $gsub_warned ]] || gsub_conclude

@@ -17,7 +17,7 @@ def save(*_):
         sys.exit(int(sys.argv[2]))
 signal.signal(signal.Signals["SIG" + sys.argv[1]], save)
 say("ready")
-while not os.path.exists("finish"):
+while True:
     time.sleep(0.1)
 """
 
@@ -85,15 +85,6 @@ class Checkpoint(ClusterTest):
             self.requeued(job)
             self.assertIn("saved 0", self.text(job))
 
-    def test_requeues_are_bounded_and_share_one_log(self):
-        job = self.submit("--checkpoint", "USR1", "--max-requeues", "1", "train.py", "USR1", "9")
-        self.warn(job)
-        self.requeued(job)
-        self.resume(job)
-        self.warn(job, run=1)
-        self.assertEqual(self.wait(job, "FAILED")["ExitCode"], "9:0")
-        self.assertRegex(self.text(job), r"(?s)ready 0.*saved 0.*ready 1.*saved 1.*no more than 1")
-
     def test_a_job_that_finished_failed_or_was_cancelled_is_not_requeued(self):
         done = self.submit("--checkpoint", "USR1", "train.py", "USR1", "0")
         broken = self.submit("--checkpoint", "USR1", "--wrap", "exit 3")
@@ -107,26 +98,35 @@ class Checkpoint(ClusterTest):
         for job, state in {done: "COMPLETED", broken: "FAILED", warned: "CANCELLED", same_signal: "CANCELLED"}.items():
             self.assertEqual(self.wait(job, state)["Restarts"], "0")
 
-    def test_a_packed_task_goes_on_where_it_stopped(self):
-        script = self.script('echo "ran $1"', '[[ $1 != 2 ]] || ./train.py USR1 9')
-        task = f"{self.submit('--checkpoint', 'USR1', '--sweep', 'n=1..3', '--pack', '3', script, '{n}')}_1"
-        self.warn(task)
-        self.requeued(task)
-        self.write("finish", "")
-        self.resume(task)
-        self.finish(task)
-        self.assertEqual([line for line in self.text(task).splitlines() if line.startswith("ran")],
-                         ["ran 1", "ran 2", "ran 2", "ran 3"])
-
-    def test_slurm_warns_before_the_limit_and_a_job_that_goes_on_is_requeued(self):
-        saving = self.submit("--checkpoint", "USR1@3", "--time", "30", "train.py", "USR1", "on")
+    def test_a_job_that_goes_on_or_cannot_hear_is_requeued_before_its_limit(self):
+        saving = self.submit("--checkpoint", "USR1@3", "train.py", "USR1", "on")
         deaf = self.submit("--checkpoint", "USR1@3", "--wrap", "echo ready 0; sleep 1000")
-        timed = self.submit("--checkpoint", "USR1@25", "--time", "1", self.script("./train.py USR1 9"))
         self.warn(saving)
         self.warn(deaf)
-        for job, words in {saving: "saved 0", deaf: "no program in the job handles SIGUSR1", timed: "saved 0"}.items():
+        for job, words in {saving: "saved 0", deaf: "no program in the job handles SIGUSR1"}.items():
             self.requeued(job)
             self.assertIn(words, self.text(job))
+
+    def test_the_slow_cases_together(self):
+        """Slurm's own warning; a bound on requeues, in one log; a packed task that goes on where it stopped."""
+        bodies = ["./train.py USR1 9", "trap 'echo saved 0; exit 9' USR1; sleep 1000 & wait"]
+        timed = [self.submit("--checkpoint", "USR1@20", "--time", "1", self.script(body)) for body in bodies * 4]
+        bounded = self.submit("--checkpoint", "USR1", "--max-requeues", "1", "train.py", "USR1", "9")
+        script = self.script('echo "ran $1"', "[[ $1 != 2 || $SLURM_RESTART_COUNT ]] || ./train.py USR1 9")
+        packed = f"{self.submit('--checkpoint', 'USR1', '--sweep', 'n=1..3', '--pack', '3', script, '{n}')}_1"
+        for step in (self.warn, self.requeued, self.resume):
+            step(bounded)
+            step(packed)
+
+        self.warn(bounded, run=1)
+        self.assertEqual(self.wait(bounded, "FAILED")["ExitCode"], "9:0")
+        self.assertRegex(self.text(bounded), r"(?s)ready 0.*saved 0.*ready 1.*saved 1.*no more than 1")
+        self.finish(packed)
+        self.assertEqual([line for line in self.text(packed).splitlines() if line.startswith("ran")],
+                         ["ran 1", "ran 2", "ran 2", "ran 3"])
+        for job in timed:
+            self.requeued(job)
+            self.assertIn("saved 0", self.text(job))
 
 
 class Options(OfflineTest):

@@ -95,6 +95,7 @@ class Items(SweepTest):
             self.drain()
             self.assertEqual([(self.work / "logs" / name).read_text() for name in (f"run-{job}_2.log", f"{job}_1.err")],
                              ["2\n", "no 1\n"])
+            self.assertIn("2\n", self.gsub("logs", f"{job}_2").stdout)
 
     def test_a_packed_task_runs_all_its_items_and_then_fails(self):
         job = self.submit("--sweep", "n=0,3,0,0,0", "--pack", "3", self.script('./record.py "$1"; exit "$1"'), "{n}")
@@ -166,6 +167,7 @@ class Again(SweepTest):
         self.assertRegex(self.gsub("items").stdout, r"\n2 +6 +failed \(1\) +'bad \$\(2\)'\n")
         self.write("mended", "")
         self.until(lambda: not self.queue("all"), "Slurm to forget")
+        self.assertIn("item 6 failed with status 1", self.gsub("logs", f"{jobs[1]}_2").stdout)
         for job, tasks in zip(jobs, ("26", "12")):
             retry = self.submit("again", job, "--failed")
             self.assertIn("2 failed and 0 never ran", self.submitted.stderr)
