@@ -46,6 +46,7 @@ static void code_cached(struct codec *codec, uint64_t *stamp, struct cached *cac
     codec_number(codec, stamp);
     codec_number(codec, &cached->failed_at);
     codec_text(codec, &cached->failure);
+    codec_number(codec, &cached->vetted_job);
     codec_number(codec, &cached->taken_at);
     if (cached->taken_at)
         codec_snapshot(codec, &cached->snapshot);

@@ -12,6 +12,7 @@ struct cached {
     struct snapshot snapshot; /* if it was ever taken */
     uint64_t failed_at;       /* the last attempt, if it failed */
     const char *failure;
+    uint64_t vetted_job; /* see live_job_vet() */
 };
 
 /* All zeros unless the file is whole, the user's own and private, and was written by this build

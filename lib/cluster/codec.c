@@ -5,7 +5,7 @@
 #include "util/mem.h"
 
 /* Raise it when the members' order or meaning changes. */
-#define FORMAT 3
+#define FORMAT 4
 
 uint64_t codec_signature(const char *text)
 {
@@ -161,7 +161,7 @@ static void code_gres(struct codec *codec, struct live_gres *gres)
 
 static void code_class(struct codec *codec, struct node_class *class)
 {
-    NUMBERS(codec, &class->nodes, &class->nodes_up, &class->cpus, &class->ram);
+    NUMBERS(codec, &class->nodes, &class->nodes_up, &class->cpus, &class->ram, &class->threads);
     TEXTS(codec, &class->hosts);
     LISTS(codec, &class->features, &class->partitions);
     CODE_ARRAY(codec, &class->gres, code_gres);
@@ -179,7 +179,8 @@ static void code_partition(struct codec *codec, struct partition *partition)
     NUMBERS(codec, &partition->nodes, &partition->max_time, &partition->default_time,
             &partition->min_nodes, &partition->default_ram_per_cpu, &partition->max_nodes,
             &partition->max_cpus_per_node, &partition->max_ram_per_node,
-            &partition->max_ram_per_cpu);
+            &partition->max_ram_per_cpu, &partition->default_ram_per_gpu,
+            &partition->default_cpus_per_gpu);
 }
 
 static void code_limit(struct codec *codec, struct limit *limit)
@@ -211,6 +212,18 @@ static void code_association(struct codec *codec, struct association *associatio
     CODE_ARRAY(codec, &association->limits, code_limit);
 }
 
+static void code_reservation(struct codec *codec, struct reservation *reservation)
+{
+    code_name(codec, &reservation->name);
+    TEXTS(codec, &reservation->partition, &reservation->hosts);
+}
+
+static void code_licence(struct codec *codec, struct licence *licence)
+{
+    code_name(codec, &licence->name);
+    codec_number(codec, &licence->count);
+}
+
 static void code_queued(struct codec *codec, struct queued_cards *queued)
 {
     code_name(codec, &queued->partition);
@@ -224,13 +237,16 @@ void codec_snapshot(struct codec *codec, struct snapshot *snapshot)
     FLAGS(codec, &snapshot->is_partial, &snapshot->hides_accounting, &snapshot->rewrites_jobs,
           &snapshot->is_federated, &snapshot->may_grow, &snapshot->tracks_memory,
           &snapshot->preempts_by_qos, &snapshot->enforces_accounts, &snapshot->enforces_qos,
-          &snapshot->enforces_limits, &snapshot->needs_every_partition);
+          &snapshot->enforces_limits, &snapshot->needs_every_partition,
+          &snapshot->hides_reservations, &snapshot->hides_licences);
     codec_text(codec, &snapshot->default_account);
-    NUMBERS(codec, &snapshot->max_array_size, &snapshot->max_array_tasks, &snapshot->next_job_id);
+    NUMBERS(codec, &snapshot->max_array_size, &snapshot->max_array_tasks);
     codec_names(codec, &snapshot->gres_names);
     CODE_ARRAY(codec, &snapshot->classes, code_class);
     CODE_ARRAY(codec, &snapshot->partitions, code_partition);
     CODE_ARRAY(codec, &snapshot->qoses, code_qos);
     CODE_ARRAY(codec, &snapshot->associations, code_association);
+    CODE_ARRAY(codec, &snapshot->reservations, code_reservation);
+    CODE_ARRAY(codec, &snapshot->licences, code_licence);
     CODE_ARRAY(codec, &snapshot->queued, code_queued);
 }

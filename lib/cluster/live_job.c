@@ -18,6 +18,12 @@ static void code_lookup(struct codec *codec, void *data)
     codec_flag(codec, &lookup->job.is_pending);
     codec_flag(codec, &lookup->job.has_reason);
     codec_flag(codec, &lookup->job.waits_on_limit);
+    codec_flag(codec, &lookup->job.waits_on_node_limit);
+    codec_flag(codec, &lookup->job.has_ended);
+    codec_flag(codec, &lookup->job.has_failed);
+    codec_flag(codec, &lookup->job.missed_deadline);
+    codec_number(codec, &lookup->job.seconds_to_deadline);
+    codec_number(codec, &lookup->job.array_size);
     codec_names(codec, &lookup->job.options);
 }
 
@@ -38,8 +44,8 @@ static bool ask_issued(const struct slurm_api *slurm, void *data, struct diag *e
 {
     struct lookup *lookup = data;
 
-    return slurm->next_job_id(&lookup->next_id, error) &&
-           (lookup->id < lookup->next_id || ask_job(slurm, data, error));
+    return ask_job(slurm, data, error) &&
+           (lookup->job.is_known || slurm->next_job_id(&lookup->next_id, error));
 }
 
 bool live_job_read(const struct local_slurm *local, uint32_t id, struct live_job *job,
@@ -61,19 +67,29 @@ bool live_job_cancel(const struct local_slurm *local, uint32_t id, struct diag *
                         error);
 }
 
-uint64_t live_job_unissued(const struct local_slurm *local, uint32_t id)
+bool live_job_find(const struct local_slurm *local, uint32_t id, struct live_job *job,
+                   uint64_t *next_id, struct diag *error)
+{
+    struct lookup lookup = {.id = id};
+    const bool answered = inquiry_make(
+        local, &(struct inquiry){ask_issued, code_lookup, &lookup, INQUIRY_BRIEF}, error);
+
+    *job = lookup.job;
+    *next_id = id < lookup.next_id ? 0 : lookup.next_id;
+    return answered;
+}
+
+bool live_job_is_vetted(const struct local_slurm *local, uint32_t id)
+{
+    return id == cache_read(local).vetted_job;
+}
+
+void live_job_vet(const struct local_slurm *local, uint32_t id)
 {
     struct cached cached = cache_read(local);
-    struct lookup lookup = {.id = id};
-    struct diag ignored;
 
-    if (id < cached.snapshot.next_job_id ||
-        !inquiry_make(local, &(struct inquiry){ask_issued, code_lookup, &lookup, INQUIRY_BRIEF},
-                      &ignored))
-        return 0;
-    /* Many jobs often follow one, and only the first need ask. */
-    cached.snapshot.next_job_id = lookup.next_id;
-    if (cached.taken_at)
-        cache_write(local, cached);
-    return id < lookup.next_id || lookup.job.is_known ? 0 : lookup.next_id;
+    if (cached.vetted_job == id)
+        return;
+    cached.vetted_job = id;
+    cache_write(local, cached);
 }

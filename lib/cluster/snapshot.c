@@ -1,6 +1,10 @@
 #include "cluster/snapshot.h"
 
 #include <strings.h>
+#include <sys/param.h>
+
+#include "request/layout.h"
+#include "util/hosts.h"
 
 const struct partition *snapshot_partition(const struct snapshot *snapshot, const char *name)
 {
@@ -79,6 +83,42 @@ const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name
             return qos;
     }
     return NULL;
+}
+
+const struct reservation *snapshot_reservation(const struct snapshot *snapshot, const char *name)
+{
+    ARRAY_EACH(reservation, &snapshot->reservations) {
+        if (text_equal(reservation->name, name))
+            return reservation;
+    }
+    return NULL;
+}
+
+struct strv snapshot_reserved_hosts(const struct snapshot *snapshot, const char *names)
+{
+    const struct strv words = text_split(names, ",");
+    struct strv lists = {0};
+
+    ARRAY_EACH(name, &words) {
+        const struct reservation *reservation = snapshot_reservation(snapshot, *name);
+
+        if (!reservation || !reservation->hosts)
+            return (struct strv){0};
+        strv_add(&lists, reservation->hosts);
+    }
+    return hosts_expand(strv_join(&lists, ","));
+}
+
+uint64_t class_cpus(const struct node_class *class, const struct settings *options)
+{
+    struct layout layout;
+    struct diag ignored;
+
+    if (class->threads <= 1 ||
+        !(settings_have(options, OPT_HINT) || settings_have(options, OPT_THREADS_PER_CORE)) ||
+        layout_tasks(options, 0, &layout, &ignored) != VERDICT_EXACT || !layout.threads_per_core)
+        return class->cpus;
+    return class->cpus / class->threads * MIN(layout.threads_per_core, class->threads);
 }
 
 uint64_t class_gres_count(const struct node_class *class, const char *name, const char *type)

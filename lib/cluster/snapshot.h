@@ -39,6 +39,7 @@ struct node_class {
         ARRAY_OF(struct live_gres);
     } gres;
     const char *hosts; /* their names, as a list for hosts_expand() */
+    uint64_t threads;  /* how many of `cpus` share a core */
 };
 
 /* Who may use a partition. `allowed` wins; with neither list, all may. */
@@ -68,6 +69,8 @@ struct partition {
     uint64_t default_time; /* 0 for none */
     uint64_t min_nodes;
     uint64_t default_ram_per_cpu; /* 0 for none, or where a default for each card competes */
+    uint64_t default_ram_per_gpu; /* 0 for none, as is the next */
+    uint64_t default_cpus_per_gpu;
     /* Each may be NO_LIMIT. */
     uint64_t max_nodes;
     uint64_t max_cpus_per_node;
@@ -80,6 +83,8 @@ enum limit_kind {
     LIMIT_TIME,
     LIMIT_RUNNING_JOBS,
     LIMIT_SUBMITTED_JOBS,
+    LIMIT_GROUP_RUNNING_JOBS,
+    LIMIT_GROUP_SUBMITTED_JOBS,
     /* These are on a resource. */
     LIMIT_PER_JOB,
     LIMIT_PER_USER,
@@ -87,6 +92,9 @@ enum limit_kind {
     LIMIT_GROUP,
     LIMIT_PER_NODE,
     LIMIT_MINUTES_PER_JOB,
+    LIMIT_MINUTES_PER_USER,
+    LIMIT_MINUTES_PER_ACCOUNT,
+    LIMIT_GROUP_MINUTES,
     LIMIT_MINIMUM,
     LIMIT_KINDS
 };
@@ -125,6 +133,17 @@ struct association {
     struct limits limits; /* with its parents' group limits */
 };
 
+struct reservation {
+    const char *name;
+    const char *partition; /* for a job that names none; or NULL */
+    const char *hosts;     /* NULL if its jobs may also run elsewhere */
+};
+
+struct licence {
+    const char *name;
+    uint64_t count;
+};
+
 struct queued_cards {
     const char *partition;
     const char *type; /* NULL for an untyped request */
@@ -136,9 +155,11 @@ struct snapshot {
     bool is_fresh;         /* read from the controller by this process, not from the cache */
     bool is_partial;       /* the site hides some nodes or partitions, so absence proves nothing */
     bool hides_accounting; /* it has accounts and QoS, but they could not be read */
-    bool rewrites_jobs;    /* it has a job_submit plugin */
-    bool is_federated;     /* a job may run on another cluster */
-    bool may_grow;         /* MaxNodeCount leaves room for nodes that are yet to register */
+    bool hides_reservations;
+    bool hides_licences;
+    bool rewrites_jobs; /* it has a job_submit plugin */
+    bool is_federated;  /* a job may run on another cluster */
+    bool may_grow;      /* MaxNodeCount leaves room for nodes that are yet to register */
     bool tracks_memory;
     bool preempts_by_qos;
     bool enforces_accounts;
@@ -148,7 +169,6 @@ struct snapshot {
     const char *default_account; /* NULL if unknown */
     uint64_t max_array_size;     /* an index must be below it */
     uint64_t max_array_tasks;
-    uint64_t next_job_id;
     struct strv gres_names;
     struct {
         ARRAY_OF(struct node_class);
@@ -162,6 +182,12 @@ struct snapshot {
     struct {
         ARRAY_OF(struct association);
     } associations;
+    struct {
+        ARRAY_OF(struct reservation);
+    } reservations;
+    struct {
+        ARRAY_OF(struct licence);
+    } licences;
     struct {
         ARRAY_OF(struct queued_cards);
     } queued;
@@ -187,6 +213,17 @@ struct strv snapshot_features(const struct snapshot *snapshot);
 
 /* By name, whatever its case. NULL if there is none. */
 const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name);
+
+/* NULL if there is none. */
+const struct reservation *snapshot_reservation(const struct snapshot *snapshot, const char *name);
+
+/* The only nodes that a job with this value of --reservation, which may be NULL, can use, as
+ * hosts_expand() gives them. None if it is not confined, or that is not known. */
+struct strv snapshot_reserved_hosts(const struct snapshot *snapshot, const char *names);
+
+/* The CPUs of each node that a job with these options can use: --hint=nomultithread and
+ * --threads-per-core leave some idle. */
+uint64_t class_cpus(const struct node_class *class, const struct settings *options);
 
 /* How many of a resource each node of a class has. A NULL `type` counts all types. */
 uint64_t class_gres_count(const struct node_class *class, const char *name, const char *type);

@@ -198,26 +198,6 @@ uint64_t standing_max_time(const struct standing *standing)
     return most;
 }
 
-struct latitude standing_widest(const struct standing *standing)
-{
-    const struct snapshot *snapshot = standing->snapshot;
-    struct latitude widest = {standing_max_time(standing), standing->partition->max_nodes};
-
-    ARRAY_EACH(association, &snapshot->associations) {
-        struct standing other =
-            standing_find(snapshot, standing->partition, association->account, NULL);
-        const struct strv choices = standing_qos_choices(&other);
-
-        ARRAY_EACH(name, &choices) {
-            other.qos = snapshot_qos(snapshot, *name);
-            const uint64_t minutes = standing_max_time(&other);
-            widest.minutes = MAX(widest.minutes, minutes);
-            widest.nodes = other.qos->lifts_max_nodes ? NO_LIMIT : widest.nodes;
-        }
-    }
-    return widest;
-}
-
 bool standing_is_preemptible(const struct standing *standing)
 {
     if (standing->snapshot->preempts_by_qos && standing->qos)

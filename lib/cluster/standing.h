@@ -39,13 +39,6 @@ uint64_t standing_most(const struct standing *standing, const char *resource);
 /* The partition's longest time, or that of accounting if less. MINUTES_UNLIMITED for none. */
 uint64_t standing_max_time(const struct standing *standing);
 
-/* The longest time and the most nodes that any of the user's accounts and QoS give there. */
-struct latitude {
-    uint64_t minutes;
-    uint64_t nodes;
-};
-struct latitude standing_widest(const struct standing *standing);
-
 bool standing_is_preemptible(const struct standing *standing);
 
 #endif

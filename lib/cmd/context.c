@@ -7,8 +7,10 @@
 #include "cmd/elsewhere.h"
 #include "cmd/ui.h"
 #include "lint/lint.h"
+#include "preflight/dependency.h"
+#include "preflight/names.h"
 #include "preflight/preflight.h"
-#include "preflight/watch.h"
+#include "preflight/trim.h"
 #include "site/detect.h"
 #include "site/draft.h"
 #include "site/mandate.h"
@@ -154,7 +156,7 @@ static void run_preflight(struct context *context, struct plan *plan)
 
     preflight_check(plan, context->snapshot, context->local.policy != NULL, &found);
     if (!is_forced)
-        watch_dependencies(&context->local, plan, context->snapshot, &found);
+        dependency_check(&context->local, plan, context->snapshot, &found);
     ARRAY_EACH(diag, &found) {
         if (diag->severity != SEVERITY_ERROR)
             ARRAY_PUSH(&plan->notes, *diag);
@@ -193,6 +195,7 @@ static bool plan_once(struct context *context, const struct request *request,
     if (may_refuse_foreign(context, plan) &&
         elsewhere_recognise(context, context->snapshot, request, &plan->options, &foreign))
         return add_error(context, foreign);
+    trim_defaults(plan, context->snapshot, context->local.policy != NULL);
     if (!runner_plan(plan, sweep, context->snapshot, &error))
         return add_error(context, error);
     if (context->snapshot)
@@ -218,7 +221,9 @@ bool context_plan_quietly(struct context *context, const struct request *request
         context_look(context, LIVE_RECENT);
 
     bool planned = plan_once(context, request, sweep, plan);
-    if (!planned && context->snapshot && !context->snapshot->is_fresh) {
+    /* A reservation is often made just before it is used. */
+    if (context->snapshot && !context->snapshot->is_fresh &&
+        (!planned || names_unknown_reservation(context->snapshot, &plan->options))) {
         context->snapshot = NULL;
         context->planned_site = context->site;
         context_look(context, LIVE_FRESH);

@@ -253,29 +253,37 @@ static bool keep_large_nodes(const struct wish *wish, struct candidate *candidat
            candidate_suggest(candidate, OPT_NODES, text_format("--gpus %" PRIu64, most));
 }
 
-/* The nodes that --nodelist names must all be this card's, and those of --exclude do not count. */
+/* The nodes that --nodelist names must all be this card's, and those of --exclude or outside
+ * the reservation do not count. */
 static bool keep_named_nodes(const struct wish *wish, struct candidate *candidate)
 {
     const struct setting *listed = settings_find(&candidate->job.options, OPT_NODELIST);
     const struct setting *barred = settings_find(&candidate->job.options, OPT_EXCLUDE);
+    const struct setting *booked = settings_find(&candidate->job.options, OPT_RESERVATION);
     const struct strv required = hosts_expand(listed ? listed->value : NULL);
     const struct strv excluded = hosts_expand(barred ? barred->value : NULL);
     struct live_cards left = {0};
     uint64_t found = 0;
 
-    if ((!listed && !barred) || !candidate->live.count || wish->snapshot->is_partial)
+    if ((!listed && !barred && !booked) || !candidate->live.count || wish->snapshot->is_partial)
         return true;
+    const struct strv reserved =
+        snapshot_reserved_hosts(wish->snapshot, booked ? booked->value : NULL);
+    bool is_reserved = !reserved.count;
     ARRAY_EACH(live, &candidate->live) {
         const struct strv hosts = hosts_expand(live->class->hosts);
-        const uint64_t nodes = live->nodes - MIN(live->nodes, hosts_shared(&excluded, &hosts));
+        const uint64_t within = reserved.count ? hosts_shared(&reserved, &hosts) : live->nodes;
+        const uint64_t nodes =
+            MIN(within, live->nodes - MIN(live->nodes, hosts_shared(&excluded, &hosts)));
 
+        is_reserved |= within > 0;
         found += hosts_shared(&required, &hosts);
         if (nodes)
             ARRAY_PUSH(&left, *live)->nodes = nodes;
     }
     /* Slurm may also pick among a list that is longer than the job. */
     const bool lacks_listed = listed && found < MIN(required.count, candidate->shape.nodes);
-    const struct setting *cause = lacks_listed ? listed : barred;
+    const struct setting *cause = lacks_listed ? listed : is_reserved ? barred : booked;
     if (cause && (lacks_listed || !left.count)) {
         candidate_reject(candidate, VERDICT_IMPOSSIBLE, CHECK_WRITTEN, cause->origin,
                          "%s is ruled out by %s", candidate_title(candidate), setting_typed(cause));

@@ -14,7 +14,9 @@ uint64_t sizing_node(const struct candidate *candidate, enum key_id key)
     uint64_t largest = 0;
 
     ARRAY_EACH(live, &candidate->live)
-        largest = MAX(largest, key == KEY_NODE_CPUS ? live->class->cpus : live->class->ram);
+        largest =
+            MAX(largest, key == KEY_NODE_CPUS ? class_cpus(live->class, &candidate->job.options)
+                                              : live->class->ram);
     return largest ? largest : candidate_number(candidate, key, 0);
 }
 

@@ -4,6 +4,7 @@
 
 #include "plan/shape.h"
 #include "request/series.h"
+#include "util/hosts.h"
 #include "util/units.h"
 
 uint64_t demand_product(uint64_t a, uint64_t b)
@@ -20,18 +21,31 @@ static bool may_spread_cards(const struct counts *counts)
            !(SINCE(2605) && counts->tasks_per_node && !counts->per_node && !counts->per_task);
 }
 
+/* Slurm also takes other names than a node's own, such as its host name. */
+static struct strv known_hosts(const struct snapshot *snapshot, const char *list)
+{
+    const struct strv named = hosts_expand(list);
+    size_t known = 0;
+
+    for (size_t i = 0; known < named.count && i < snapshot->classes.count; i++) {
+        const struct strv hosts = hosts_expand(snapshot->classes.items[i].hosts);
+
+        known += hosts_shared(&named, &hosts);
+    }
+    return known == named.count ? named : (struct strv){0};
+}
+
 static void read_nodes(const struct counts *counts, struct demand *demand)
 {
     const struct settings *options = demand->options;
     const struct strv bounds = text_split(settings_value(options, OPT_NODES), "-");
-    const bool names_hosts =
-        settings_have(options, OPT_NODELIST) || settings_have(options, OPT_NODEFILE);
+    const uint64_t hosts = demand->hosts.count;
     uint64_t most = 0;
 
     demand->least_nodes = MAX(counts->nodes, 1);
     demand->most_nodes = counts->tasks ? counts->tasks : NO_LIMIT;
     /* A list of hosts can raise --nodes. */
-    if (names_hosts)
+    if ((settings_have(options, OPT_NODELIST) && !hosts) || settings_have(options, OPT_NODEFILE))
         return;
     if (bounds.count && units_parse_count(bounds.items[bounds.count - 1], &most) &&
         most >= demand->least_nodes) {
@@ -40,8 +54,11 @@ static void read_nodes(const struct counts *counts, struct demand *demand)
     } else if (!bounds.count && !counts->tasks && !counts->tasks_per_gpu &&
                !may_spread_cards(counts)) {
         /* Unless a partition's MinNodes raises it, which only adds copies of that node. */
-        demand->most_nodes = 1;
+        demand->most_nodes = MAX(hosts, 1);
     }
+    demand->needs_every_host = hosts && hosts <= demand->most_nodes;
+    if (demand->needs_every_host)
+        demand->least_nodes = MAX(demand->least_nodes, hosts);
 }
 
 static void read_tasks(const struct counts *counts, struct demand *demand)
@@ -92,13 +109,21 @@ static struct constraint read_constraint(const struct settings *options, enum op
                : (struct constraint){0};
 }
 
-struct demand demand_read(const struct settings *options)
+struct demand demand_read(const struct snapshot *snapshot, const struct settings *options)
 {
+    const struct reservation *reservation =
+        snapshot_reservation(snapshot, settings_value(options, OPT_RESERVATION));
+    const char *partitions = settings_value(options, OPT_PARTITION);
     const struct counts counts = counts_read(options);
     const struct setting *gres = settings_find(options, OPT_GRES);
     struct demand demand = {
         options,
-        settings_number(options, OPT_TIME_MIN, settings_number(options, OPT_TIME, 0)),
+        .partitions = !partitions && reservation ? reservation->partition : partitions,
+        .hosts = known_hosts(snapshot, settings_value(options, OPT_NODELIST)),
+        .minutes = settings_number(options, OPT_TIME_MIN, settings_number(options, OPT_TIME, 0)),
+        .least_cpus_on_node = settings_number(options, OPT_MINCPUS, 1),
+        .ram_per_cpu = settings_number(options, OPT_MEM_PER_CPU, 0),
+        .ram_per_node = settings_number(options, OPT_MEM, 0),
         .is_exclusive =
             settings_have(options, OPT_EXCLUSIVE) && !settings_value(options, OPT_EXCLUSIVE),
         .cards_are_unclear =
@@ -114,6 +139,57 @@ struct demand demand_read(const struct settings *options)
             add_needs(setting, &demand);
     }
     return demand;
+}
+
+/* Slurm takes its figures from one node of the partition, which has no less. */
+static struct node_class least_node(const struct snapshot *snapshot,
+                                    const struct partition *partition)
+{
+    struct node_class least = {.cpus = NO_LIMIT, .ram = NO_LIMIT};
+
+    ARRAY_EACH(class, &snapshot->classes) {
+        if (!strv_has(&class->partitions, partition->name))
+            continue;
+        least.cpus = MIN(least.cpus, class->cpus);
+        least.ram = MIN(least.ram, class->ram);
+    }
+    return least.ram == NO_LIMIT || snapshot_hides_nodes(snapshot, partition)
+               ? (struct node_class){0}
+               : least;
+}
+
+uint64_t demand_ram_against_limit(const struct demand *demand, const struct snapshot *snapshot,
+                                  const struct partition *partition)
+{
+    const uint64_t whole =
+        demand->is_exclusive || partition->is_whole_node ? least_node(snapshot, partition).cpus : 0;
+
+    return demand_ram(demand, 1, MAX(demand_cpus_on_node(demand), whole), 0);
+}
+
+struct demand demand_within(const struct demand *demand, const struct snapshot *snapshot,
+                            const struct partition *partition)
+{
+    const uint64_t most = partition->max_ram_per_cpu;
+    struct demand within = *demand;
+
+    if (settings_number(demand->options, OPT_MEM, 1) == 0)
+        within.ram_per_node = least_node(snapshot, partition).ram;
+    if (most == NO_LIMIT || !demand->cpus_per_task)
+        return within;
+    within.least_cpus_on_node =
+        MAX(within.least_cpus_on_node, units_divide(within.ram_per_node, most));
+    if (demand->ram_per_cpu > most) {
+        const uint64_t factor = units_divide(demand->ram_per_cpu, most);
+
+        within.cpus_per_task = demand_product(demand->cpus_per_task, factor);
+        within.ram_per_cpu = units_divide(demand->ram_per_cpu, factor);
+    }
+    if (demand_cpus_on_node(&within) > demand_cpus_on_node(demand))
+        within.added_cpus = text_format(
+            "Slurm gives it a core for each %s of host RAM in the partition %s (MaxMemPerCPU)",
+            units_size(most), partition->name);
+    return within;
 }
 
 /* The items of one option add up, while two options describe the same cards. */
@@ -154,7 +230,7 @@ static uint64_t count_cpus(const struct demand *demand, uint64_t nodes, uint64_t
     const struct settings *options = demand->options;
     const uint64_t for_tasks = demand_product(tasks, demand->cpus_per_task);
     const uint64_t for_cards = demand_product(cards, settings_number(options, OPT_CPUS_PER_GPU, 0));
-    const uint64_t for_nodes = demand_product(nodes, settings_number(options, OPT_MINCPUS, 1));
+    const uint64_t for_nodes = demand_product(nodes, demand->least_cpus_on_node);
 
     return MAX(MAX(for_tasks, for_cards), for_nodes);
 }
@@ -177,9 +253,9 @@ uint64_t demand_ram(const struct demand *demand, uint64_t nodes, uint64_t cpus, 
     const struct settings *options = demand->options;
 
     if (settings_have(options, OPT_MEM))
-        return demand_product(nodes, settings_number(options, OPT_MEM, 0));
+        return demand_product(nodes, demand->ram_per_node);
     if (settings_have(options, OPT_MEM_PER_CPU))
-        return demand_product(cpus, settings_number(options, OPT_MEM_PER_CPU, 0));
+        return demand_product(cpus, demand->ram_per_cpu);
     return demand_product(cards, settings_number(options, OPT_MEM_PER_GPU, 0));
 }
 

@@ -6,6 +6,9 @@
 #include <sys/param.h>
 
 #include "plan/inventory.h"
+#include "preflight/names.h"
+#include "preflight/preflight.h"
+#include "preflight/trim.h"
 #include "util/nearest.h"
 #include "util/strbuf.h"
 #include "util/units.h"
@@ -46,6 +49,26 @@ static void check_names(const struct inspection *check, const struct entry *entr
     }
 }
 
+/* Slurm shows users only their own accounts, so one that is missing may be other people's. */
+static void check_option(const struct inspection *check, const struct entry *entry)
+{
+    struct settings options = {0};
+    struct setting setting;
+    struct diag ignored;
+
+    if (!setting_make(entry->option, entry->value, entry->origin, &setting, &ignored))
+        return;
+    ARRAY_PUSH(&options, setting);
+    const struct demand demand = demand_read(check->snapshot, &options);
+    const struct faults faults = names_check(check->snapshot, &demand);
+    ARRAY_EACH(fault, &faults) {
+        if (fault->diag.origin.source)
+            say(check, entry->option == OPT_ACCOUNT ? SEVERITY_WARNING : SEVERITY_ERROR,
+                entry->origin, "%s", fault->diag.text)
+                ->hint = fault->diag.hint;
+    }
+}
+
 /* A value with a {fact} is not known until there is a job. */
 static void check_entry(const struct inspection *check, const struct entry *entry)
 {
@@ -68,6 +91,8 @@ static void check_entry(const struct inspection *check, const struct entry *entr
     } else if (entry->key == KEY_SAFE_FEATURE && !snapshot->is_partial) {
         known = snapshot_features(snapshot);
         check_names(check, entry, &word, &known, "feature");
+    } else if (names.count && (entry->key == KEY_SET || entry->key == KEY_DEFAULT)) {
+        check_option(check, entry);
     }
 }
 
@@ -76,13 +101,13 @@ static void check_time(const struct inspection *check, const struct candidate *c
 {
     const struct entry *stated = candidate_entry(candidate, KEY_MAX_TIME);
     const uint64_t usual = standing_max_time(standing);
-    const uint64_t widest = standing_widest(standing).minutes;
 
-    if (stated && (stated->number < usual || stated->number > widest))
+    /* A plugin may give a long job another QoS. */
+    if (stated &&
+        (stated->number < usual || (stated->number > usual && !check->snapshot->rewrites_jobs)))
         say(check, SEVERITY_WARNING, stated->origin,
             "max-time is %s, but the cluster allows %s in the partition %s",
-            units_duration(stated->number), units_duration(stated->number < usual ? usual : widest),
-            standing->partition->name);
+            units_duration(stated->number), units_duration(usual), standing->partition->name);
 }
 
 static void check_queue(const struct inspection *check, const struct candidate *candidate,
@@ -211,6 +236,48 @@ static void check_unused_partitions(const struct inspection *check,
     }
 }
 
+/* What `gsub --workload NAME` would meet. A job that the profile itself refuses, as for want of an
+ * account, is no drift. */
+static void check_workload(const struct inspection *check, const char *name)
+{
+    struct request request = {.dialect = DIALECT_SBATCH};
+    struct diags causes = {0};
+    struct setting setting;
+    struct plan plan;
+    struct diag error;
+
+    if (!setting_make(OPT_WORKLOAD, name, (struct origin){.layer = LAYER_COMMAND}, &setting,
+                      &error))
+        return;
+    ARRAY_PUSH(&request.written, setting);
+    if (!plan_make(&request, check->site, NULL, &plan, &error))
+        return;
+    bool is_certain = true;
+    if (plan_make(&request, check->site, check->snapshot, &plan, &error)) {
+        trim_defaults(&plan, check->snapshot, false);
+        preflight_explain(&plan, check->snapshot, &causes);
+        is_certain = !preflight_is_beyond_sight(&plan, check->snapshot);
+    } else {
+        ARRAY_PUSH(&causes, error);
+    }
+    if (causes.count)
+        say(check, is_certain ? SEVERITY_ERROR : SEVERITY_WARNING, causes.items->origin,
+            "a job with just --workload %s cannot run%s: %s", name,
+            is_certain ? "" : " unless the site changes it", causes.items->text);
+}
+
+static void check_workloads(const struct inspection *check)
+{
+    struct strv names = text_split("train test", " ");
+
+    ARRAY_EACH(section, &check->site->sections) {
+        if (section->kind == SECTION_WORKLOAD)
+            strv_add_once(&names, section->name);
+    }
+    ARRAY_EACH(name, &names)
+        check_workload(check, *name);
+}
+
 void drift_find(const struct site *site, const struct snapshot *snapshot, struct diags *found)
 {
     const struct inspection check = {site, snapshot, found};
@@ -231,4 +298,5 @@ void drift_find(const struct site *site, const struct snapshot *snapshot, struct
     }
     if (inventory.count)
         check_unused_partitions(&check, &inventory);
+    check_workloads(&check);
 }

@@ -97,7 +97,10 @@ static void scale_option(struct fault *fault, const struct demand *demand, enum 
                          uint64_t asked, uint64_t allowed)
 {
     const struct setting *setting = settings_find(demand->options, id);
-    const uint64_t now = id == OPT_NODES ? demand->least_nodes : setting ? setting->number : 0;
+    const uint64_t written = setting ? setting->number : 0;
+    const uint64_t now = id == OPT_NODES ? demand->least_nodes
+                         : id == OPT_MEM ? demand->ram_per_node
+                                         : written;
     uint64_t value = scaled(now, asked, allowed);
 
     if (option_table[id].type != VALUE_SIZE) {
@@ -122,9 +125,13 @@ struct fault fault_excess(const char *rule, const struct demand *demand, const c
     };
     struct fault fault =
         fault_make(rule, NULL, "the job asks for %s%s", fault_amount(resource, asked), bound);
+    const bool follows_ram = demand->added_cpus && text_equal(resource, "cpu");
 
+    fault.allowed = allowed;
+    if (follows_ram)
+        strv_add(&fault.diag.details, demand->added_cpus);
     for (size_t i = 0; i < COUNT_OF(products); i++) {
-        for (size_t j = 0; text_equal(products[i].resource, resource) &&
+        for (size_t j = 0; text_equal(products[i].resource, follows_ram ? "mem" : resource) &&
                            j < COUNT_OF(products[i].factors) && products[i].factors[j];
              j++)
             scale_option(&fault, demand, products[i].factors[j], asked, allowed);
@@ -146,6 +153,7 @@ struct fault fault_overtime(const char *rule, const struct demand *demand, enum 
                    demand->minutes ? "asks for" : "names no time and so gets",
                    asked >= MINUTES_UNLIMITED ? "unlimited time" : units_duration(asked), bound);
 
+    fault.allowed = allowed;
     fault.cure = allowed ? id : OPT_UNKNOWN;
     fault.cure_value = units_slurm_time(allowed);
     return fault;

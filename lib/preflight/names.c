@@ -1,10 +1,12 @@
 #include "preflight/names.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cluster/standing.h"
 #include "request/indexes.h"
 #include "util/nearest.h"
+#include "util/units.h"
 
 struct lookup {
     const struct snapshot *snapshot;
@@ -87,6 +89,80 @@ static void check_resources(struct lookup *lookup)
     }
 }
 
+const char *names_unknown_reservation(const struct snapshot *snapshot,
+                                      const struct settings *options)
+{
+    const struct strv names = text_split(settings_value(options, OPT_RESERVATION), ",");
+
+    ARRAY_EACH(name, &names) {
+        if (!snapshot_reservation(snapshot, *name))
+            return *name;
+    }
+    return NULL;
+}
+
+static void check_reservations(struct lookup *lookup)
+{
+    const struct snapshot *snapshot = lookup->snapshot;
+    const struct setting *setting = settings_find(lookup->demand->options, OPT_RESERVATION);
+    const char *name = names_unknown_reservation(snapshot, lookup->demand->options);
+    struct strv known = {0};
+
+    if (!name || snapshot->hides_reservations)
+        return;
+    ARRAY_EACH(reservation, &snapshot->reservations)
+        strv_add(&known, reservation->name);
+    add_unknown(lookup,
+                fault_make("unknown-reservation", setting,
+                           "%s has no reservation '%s'; it may have ended", snapshot->cluster,
+                           name),
+                setting, name, &known, "reservations");
+}
+
+/* `item` is NAME or NAME:COUNT. */
+static void check_licence(struct lookup *lookup, const struct setting *setting, const char *item)
+{
+    const struct snapshot *snapshot = lookup->snapshot;
+    const char *name = text_copy(item, strcspn(item, ":"));
+    struct strv known = {0};
+    uint64_t asked = 1;
+    uint64_t total = 0;
+
+    if (strchr(item, ':') && !units_parse_count(strchr(item, ':') + 1, &asked))
+        return;
+    ARRAY_EACH(licence, &snapshot->licences) {
+        strv_add_once(&known, licence->name);
+        total += text_equal(licence->name, name) ? licence->count : 0;
+    }
+    if (!strv_has(&known, name)) {
+        add_unknown(lookup,
+                    fault_make("unknown-licence", setting, "%s has no licence '%s'",
+                               snapshot->cluster, name),
+                    setting, name, &known, "licences");
+    } else if (asked > total) {
+        struct fault fault =
+            fault_make("licence-count", setting, "the job asks for %s of %s, and %s has %" PRIu64,
+                       units_plural(asked, "licence"), name, snapshot->cluster, total);
+
+        fault.cure = total ? OPT_LICENSES : OPT_UNKNOWN;
+        fault.cure_value =
+            text_replace(setting->value, item, text_format("%s:%" PRIu64, name, total));
+        ARRAY_PUSH(&lookup->faults, fault);
+    }
+}
+
+/* Only a plain list: the other forms differ by series. */
+static void check_licences(struct lookup *lookup)
+{
+    const struct setting *setting = settings_find(lookup->demand->options, OPT_LICENSES);
+
+    if (!setting || lookup->snapshot->hides_licences || strpbrk(setting->value, "|(*="))
+        return;
+    const struct strv items = text_split(setting->value, ",;");
+    ARRAY_EACH(item, &items)
+        check_licence(lookup, setting, *item);
+}
+
 struct strv names_of_accounts(const struct snapshot *snapshot)
 {
     struct strv accounts = {0};
@@ -153,7 +229,7 @@ static void check_accounting(struct lookup *lookup)
     const struct snapshot *snapshot = lookup->snapshot;
     const struct settings *options = lookup->demand->options;
     const struct partition_list partitions =
-        snapshot_partitions(snapshot, settings_value(options, OPT_PARTITION));
+        snapshot_partitions(snapshot, lookup->demand->partitions);
     struct standing standing = {0};
 
     if (!snapshot->enforces_accounts || snapshot->hides_accounting)
@@ -212,6 +288,8 @@ struct faults names_check(const struct snapshot *snapshot, const struct demand *
     check_features(&lookup, OPT_CONSTRAINT, &demand->constraint);
     check_features(&lookup, OPT_PREFER, &demand->preference);
     check_resources(&lookup);
+    check_reservations(&lookup);
+    check_licences(&lookup);
     check_array(&lookup);
     return lookup.faults;
 }

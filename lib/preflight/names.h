@@ -7,6 +7,10 @@
 
 struct faults names_check(const struct snapshot *snapshot, const struct demand *demand);
 
+/* The first name in --reservation that the snapshot lacks, or NULL. */
+const char *names_unknown_reservation(const struct snapshot *snapshot,
+                                      const struct settings *options);
+
 /* The user's accounts, each once. */
 struct strv names_of_accounts(const struct snapshot *snapshot);
 

@@ -9,11 +9,20 @@ enum {
     HAS_ROOM = 1000
 };
 
+static bool is_nearer(const struct fault *fault, const struct fault *other)
+{
+    const bool are_alike = fault->cure && fault->cure == other->cure && fault->allowed &&
+                           other->allowed &&
+                           (fault->progress >= HAS_ROOM) == (other->progress >= HAS_ROOM);
+
+    return are_alike ? fault->allowed > other->allowed : fault->progress > other->progress;
+}
+
 static void add_fault(struct placement *placement, struct fault fault)
 {
     struct fault *at = ARRAY_PUSH(&placement->faults, fault);
 
-    for (; at > placement->faults.items && at[-1].progress < fault.progress; at--)
+    for (; at > placement->faults.items && is_nearer(&fault, at - 1); at--)
         *at = at[-1];
     *at = fault;
 }
@@ -28,10 +37,8 @@ static bool may_overlook_room(const struct standing *standing, const struct dema
 static void try_standing(const struct standing *standing, const struct demand *demand,
                          const struct room *room, struct placement *placement)
 {
-    const struct fault of_partition = policy_of_partition(standing, demand, room);
     const bool lacks_room = room->fault.diag.text;
-
-    struct fault fault = of_partition;
+    struct fault fault = policy_of_partition(standing, demand, room);
 
     if (!fault.diag.text)
         fault = policy_of_accounting(standing, demand, room);
@@ -43,6 +50,7 @@ static void try_standing(const struct standing *standing, const struct demand *d
         fault = room->fault;
     else
         fault.progress += HAS_ROOM;
+    placement->is_uncertain |= fault.is_uncertain;
     if (fault.diag.text)
         add_fault(placement, fault);
     else
@@ -72,12 +80,12 @@ static void try_partition(const struct snapshot *snapshot, const struct partitio
 
 struct placement placement_try(const struct snapshot *snapshot, const struct demand *demand)
 {
-    const char *names = settings_value(demand->options, OPT_PARTITION);
-    const struct partition_list partitions = snapshot_partitions(snapshot, names);
+    const struct partition_list partitions = snapshot_partitions(snapshot, demand->partitions);
+    const char *reservation = settings_value(demand->options, OPT_RESERVATION);
     struct placement placement = {0};
 
-    /* A reservation brings its own partition. */
-    if (settings_have(demand->options, OPT_RESERVATION) && !names)
+    /* A reservation may bring its own partition. */
+    if (!demand->partitions && reservation && !snapshot_reservation(snapshot, reservation))
         return (struct placement){.may_run = true};
     ARRAY_EACH(partition, &partitions) {
         if (*partition)
@@ -90,7 +98,7 @@ struct placement placement_try(const struct snapshot *snapshot, const struct dem
 
 struct fault placement_obstacle(const struct snapshot *snapshot, const struct settings *options)
 {
-    const struct demand demand = demand_read(options);
+    const struct demand demand = demand_read(snapshot, options);
     const struct faults rejected = names_check(snapshot, &demand);
     struct layout layout;
     struct diag conflict;

@@ -8,6 +8,7 @@ struct placement {
     struct faults faults; /* one for each place that fails, the nearest miss first */
     bool may_run;         /* some place has no fault, or cannot be judged */
     bool may_be_awaited;  /* some place lacks only nodes, and more may register */
+    bool is_uncertain;    /* some place has only an uncertain fault */
     bool is_accepted;     /* Slurm may take the job although it cannot run */
 };
 

@@ -9,23 +9,39 @@ struct audit {
     const struct standing *standing;
     const struct demand *demand;
     const struct room *room;
+    uint64_t nodes; /* the fewest that it can get */
 };
 
+typedef struct fault checker(const struct audit *audit, const struct limit *limit);
+static checker check_amount, check_per_node, check_minimum, check_time, check_jobs;
+
 static const struct {
+    checker *check;
     const char *rule;
     const char *name; /* sacctmgr's */
     const char *scope;
+    bool counts_queued; /* Slurm rejects a job that is past it */
 } kinds[LIMIT_KINDS] = {
-    [LIMIT_TIME] = {"accounting-time", "MaxWall", ""},
-    [LIMIT_RUNNING_JOBS] = {"accounting-jobs", "MaxJobs", ""},
-    [LIMIT_SUBMITTED_JOBS] = {"accounting-jobs", "MaxSubmitJobs", " in the queue"},
-    [LIMIT_PER_JOB] = {"accounting-size", "MaxTRESPerJob", " per job"},
-    [LIMIT_PER_USER] = {"accounting-size", "MaxTRESPerUser", " per user"},
-    [LIMIT_PER_ACCOUNT] = {"accounting-size", "MaxTRESPerAccount", " per account"},
-    [LIMIT_GROUP] = {"accounting-size", "GrpTRES", " for all its jobs together"},
-    [LIMIT_PER_NODE] = {"accounting-size", "MaxTRESPerNode", " per node"},
-    [LIMIT_MINUTES_PER_JOB] = {"accounting-time", "MaxTRESMinsPerJob", ""},
-    [LIMIT_MINIMUM] = {"accounting-minimum", "MinTRESPerJob", " at least"},
+    [LIMIT_TIME] = {check_time, "accounting-time", "MaxWall", "", false},
+    [LIMIT_RUNNING_JOBS] = {check_jobs, "accounting-jobs", "MaxJobs", "", false},
+    [LIMIT_SUBMITTED_JOBS] = {check_jobs, "accounting-jobs", "MaxSubmitJobs", " in the queue",
+                              true},
+    [LIMIT_GROUP_RUNNING_JOBS] = {check_jobs, "accounting-jobs", "GrpJobs", "", false},
+    [LIMIT_GROUP_SUBMITTED_JOBS] = {check_jobs, "accounting-jobs", "GrpSubmitJobs", " in the queue",
+                                    true},
+    [LIMIT_PER_JOB] = {check_amount, "accounting-size", "MaxTRESPerJob", " per job", false},
+    [LIMIT_PER_USER] = {check_amount, "accounting-size", "MaxTRESPerUser", " per user", false},
+    [LIMIT_PER_ACCOUNT] = {check_amount, "accounting-size", "MaxTRESPerAccount", " per account",
+                           false},
+    [LIMIT_GROUP] = {check_amount, "accounting-size", "GrpTRES", " for all its jobs together",
+                     false},
+    [LIMIT_PER_NODE] = {check_per_node, "accounting-size", "MaxTRESPerNode", " per node", false},
+    [LIMIT_MINUTES_PER_JOB] = {check_time, "accounting-time", "MaxTRESMinsPerJob", "", false},
+    [LIMIT_MINUTES_PER_USER] = {check_time, "accounting-time", "MaxTRESRunMinsPerUser", "", false},
+    [LIMIT_MINUTES_PER_ACCOUNT] = {check_time, "accounting-time", "MaxTRESRunMinsPerAccount", "",
+                                   false},
+    [LIMIT_GROUP_MINUTES] = {check_time, "accounting-time", "GrpTRESRunMins", "", false},
+    [LIMIT_MINIMUM] = {check_minimum, "accounting-minimum", "MinTRESPerJob", " at least", false},
 };
 
 static const char *allows(const struct limit *limit, const char *amount)
@@ -80,17 +96,23 @@ static uint64_t asked(const struct demand *demand, const char *resource, uint64_
     return text_equal(resource, "node") ? nodes : 0;
 }
 
+static uint64_t billed(const struct audit *audit, const char *resource)
+{
+    return MAX(asked(audit->demand, resource, audit->nodes),
+               demand_product(whole_node(audit, resource), audit->nodes));
+}
+
 static uint64_t most_nodes(const struct audit *audit)
 {
     const uint64_t allowed = standing_most(audit->standing, "node");
 
-    return MAX(MIN(audit->demand->most_nodes, allowed), 1);
+    return MAX(MIN(audit->demand->most_nodes, allowed), audit->nodes);
 }
 
 static struct fault check_amount(const struct audit *audit, const struct limit *limit)
 {
     const bool is_per_node = limit->kind == LIMIT_PER_NODE;
-    const uint64_t nodes = audit->room->nodes;
+    const uint64_t nodes = audit->nodes;
     const char *bound = allows(limit, fault_amount(limit->resource, limit->value));
     const char *where = is_per_node ? " on one node" : "";
     const uint64_t in_all = asked(audit->demand, limit->resource, nodes);
@@ -111,13 +133,33 @@ static struct fault check_amount(const struct audit *audit, const struct limit *
                       fault_amount(limit->resource, whole), where, bound);
 }
 
+/* Left to itself Slurm packs a job on the fewest nodes, and only then looks at this limit. It never
+ * spreads the job to meet it, though it may because other jobs are in the way. */
+static struct fault check_per_node(const struct audit *audit, const struct limit *limit)
+{
+    const uint64_t in_all = asked(audit->demand, limit->resource, audit->nodes);
+    struct fault fault = check_amount(audit, limit);
+
+    if (fault.diag.text || audit->demand->states_nodes || !audit->room->classes.count ||
+        !limit->value || in_all / audit->nodes <= limit->value)
+        return fault;
+    fault = fault_make(kinds[limit->kind].rule, settings_find(audit->demand->options, OPT_NTASKS),
+                       "the job asks for %s, which Slurm packs on %s%s",
+                       fault_amount(limit->resource, in_all), units_plural(audit->nodes, "node"),
+                       allows(limit, fault_amount(limit->resource, limit->value)));
+    fault.is_uncertain = true;
+    fault.cure = OPT_NODES;
+    fault.cure_value = text_format("%" PRIu64, units_divide(in_all, limit->value));
+    return fault;
+}
+
 /* Only of cards, since Slurm rounds cores and RAM up. */
 static struct fault check_minimum(const struct audit *audit, const struct limit *limit)
 {
     const struct demand *demand = audit->demand;
-    const uint64_t cards = demand_gres(demand, "gpu", NULL, audit->room->nodes);
-    const bool is_exact = !cards || demand->most_nodes == audit->room->nodes ||
-                          settings_have(demand->options, OPT_GPUS);
+    const uint64_t cards = demand_gres(demand, "gpu", NULL, audit->nodes);
+    const bool is_exact =
+        !cards || demand->most_nodes == audit->nodes || settings_have(demand->options, OPT_GPUS);
 
     if (!text_equal(limit->resource, "gres/gpu") || cards >= limit->value || !is_exact ||
         demand->cards_are_unclear || takes_whole_nodes(audit) ||
@@ -138,17 +180,18 @@ static struct fault check_minimum(const struct audit *audit, const struct limit 
 static struct fault check_time(const struct audit *audit, const struct limit *limit)
 {
     const struct qos *qos = audit->standing->qos;
-    /* --time-min gets a job past a partition's limit, but not past these. */
-    const struct setting *time = settings_find(audit->demand->options, OPT_TIME);
+    /* Backfill cuts the time to --time-min after it tests MaxWall, and before the others. */
+    const bool may_shrink = limit->resource && settings_have(audit->demand->options, OPT_TIME_MIN);
+    const enum option_id id = may_shrink ? OPT_TIME_MIN : OPT_TIME;
+    const struct setting *time = settings_find(audit->demand->options, id);
     const uint64_t minutes = time ? time->number : policy_minutes(audit->standing, audit->demand);
-    const uint64_t amount =
-        limit->resource ? asked(audit->demand, limit->resource, audit->room->nodes) : 1;
+    const uint64_t amount = limit->resource ? billed(audit, limit->resource) : 1;
 
     if (!amount || minutes <= limit->value / amount || (qos && qos->scales_time))
         return (struct fault){0};
     const char *most = units_duration(limit->value / amount);
     return fault_overtime(
-        kinds[limit->kind].rule, audit->demand, OPT_TIME, minutes, limit->value / amount,
+        kinds[limit->kind].rule, audit->demand, id, minutes, limit->value / amount,
         allows(limit, limit->resource
                           ? text_format("%s with %s", most, fault_amount(limit->resource, amount))
                           : most));
@@ -159,7 +202,7 @@ static struct fault check_jobs(const struct audit *audit, const struct limit *li
     const struct setting *array = settings_find(audit->demand->options, OPT_ARRAY);
     struct indexes indexes = {0};
     const bool counts_tasks =
-        limit->kind == LIMIT_SUBMITTED_JOBS && array && indexes_measure(array->value, &indexes);
+        kinds[limit->kind].counts_queued && array && indexes_measure(array->value, &indexes);
     const uint64_t jobs = counts_tasks ? indexes.count : 1;
 
     if (jobs <= limit->value)
@@ -169,30 +212,35 @@ static struct fault check_jobs(const struct audit *audit, const struct limit *li
                       allows(limit, limit->value ? units_plural(limit->value, "job") : "no job"));
 }
 
+/* A job that has passed the partition's checks has its MinNodes, unless it has too few tasks. */
+static uint64_t least_nodes(const struct standing *standing, const struct demand *demand,
+                            const struct room *room)
+{
+    const uint64_t least = standing->partition->min_nodes;
+    const bool is_exempt = (standing->qos && standing->qos->lifts_min_nodes) ||
+                           (demand->tasks && demand->tasks < least);
+
+    return is_exempt ? room->nodes : MAX(room->nodes, least);
+}
+
 struct fault policy_of_accounting(const struct standing *standing, const struct demand *demand,
                                   const struct room *room)
 {
-    static struct fault (*const checks[LIMIT_KINDS])(const struct audit *, const struct limit *) = {
-        [LIMIT_TIME] = check_time,
-        [LIMIT_RUNNING_JOBS] = check_jobs,
-        [LIMIT_SUBMITTED_JOBS] = check_jobs,
-        [LIMIT_PER_JOB] = check_amount,
-        [LIMIT_PER_USER] = check_amount,
-        [LIMIT_PER_ACCOUNT] = check_amount,
-        [LIMIT_GROUP] = check_amount,
-        [LIMIT_PER_NODE] = check_amount,
-        [LIMIT_MINUTES_PER_JOB] = check_time,
-        [LIMIT_MINIMUM] = check_minimum,
-    };
-    const struct audit audit = {standing, demand, room};
+    const struct demand within = demand_within(demand, standing->snapshot, standing->partition);
+    const struct audit audit = {standing, &within, room, least_nodes(standing, demand, room)};
     const struct limits limits = standing_limits(standing);
+    struct fault uncertain = {0};
 
     ARRAY_EACH(limit, &limits) {
-        struct fault fault = checks[limit->kind](&audit, limit);
+        struct fault fault = kinds[limit->kind].check(&audit, limit);
 
-        fault.is_accepted = limit->kind != LIMIT_SUBMITTED_JOBS;
+        fault.is_accepted = !kinds[limit->kind].counts_queued;
         if (fault.diag.text)
+            fault.limit = text_format("the %s (%s)", limit->holder, kinds[limit->kind].name);
+        if (fault.is_uncertain)
+            uncertain = fault;
+        else if (fault.diag.text)
             return fault;
     }
-    return (struct fault){0};
+    return uncertain;
 }

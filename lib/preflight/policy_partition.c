@@ -7,7 +7,7 @@
 
 uint64_t policy_minutes(const struct standing *standing, const struct demand *demand)
 {
-    const char *names = settings_value(demand->options, OPT_PARTITION);
+    const char *names = demand->partitions;
 
     if (demand->minutes)
         return demand->minutes;
@@ -96,7 +96,7 @@ static struct fault with_nodes(struct fault fault, const char *value)
 static uint64_t starting_nodes(const struct standing *standing, const struct demand *demand)
 {
     const struct partition_list partitions =
-        snapshot_partitions(standing->snapshot, settings_value(demand->options, OPT_PARTITION));
+        snapshot_partitions(standing->snapshot, demand->partitions);
     uint64_t lowest = NO_LIMIT;
 
     ARRAY_EACH(partition, &partitions)
@@ -114,7 +114,8 @@ static struct fault check_min_nodes(const struct standing *standing, const struc
     const struct setting *cards = settings_find(options, OPT_GPUS);
     const uint64_t total = demand_gres(demand, "gpu", NULL, 1);
 
-    if ((standing->qos && standing->qos->lifts_min_nodes) || settings_have(options, OPT_NODELIST) ||
+    if ((standing->qos && standing->qos->lifts_min_nodes) ||
+        (settings_have(options, OPT_NODELIST) && !demand->hosts.count) ||
         settings_have(options, OPT_NODEFILE))
         return (struct fault){0};
     if (cards && total && total < partition->min_nodes) {
@@ -170,7 +171,8 @@ static struct fault check_size(const struct standing *standing, const struct dem
     const uint64_t tasks =
         MAX(demand->tasks, demand_product(demand->least_nodes, demand->least_tasks_on_node));
     const uint64_t cpus = demand_product(tasks, demand->cpus_per_task);
-    const uint64_t ram = demand_ram(demand, 1, demand_cpus_on_node(demand), 0);
+    const struct demand within = demand_within(demand, standing->snapshot, partition);
+    const uint64_t ram = demand_ram_against_limit(&within, standing->snapshot, partition);
     uint64_t most = snapshot_hides_nodes(standing->snapshot, partition) ? NO_LIMIT : 0;
 
     ARRAY_EACH(class, &standing->snapshot->classes) {
@@ -184,7 +186,7 @@ static struct fault check_size(const struct standing *standing, const struct dem
     }
     if (ram > partition->max_ram_per_node) {
         return fault_excess(
-            "partition-memory", demand, "mem", ram, partition->max_ram_per_node,
+            "partition-memory", &within, "mem", ram, partition->max_ram_per_node,
             text_format(" on one node%s", allows(partition, units_size(partition->max_ram_per_node),
                                                  "MaxMemPerNode")));
     }
@@ -199,10 +201,12 @@ struct fault policy_of_partition(const struct standing *standing, const struct d
                              check_nodes(standing, demand, room), check_size(standing, demand)};
 
     for (unsigned i = 0; !rejected.diag.text && i < COUNT_OF(faults); i++) {
+        if (!faults[i].diag.text)
+            continue;
         faults[i].is_accepted = true;
         faults[i].progress = i;
-        if (faults[i].diag.text)
-            return faults[i];
+        faults[i].limit = text_format("the partition %s", standing->partition->name);
+        return faults[i];
     }
     return rejected;
 }

@@ -30,22 +30,21 @@ static struct diag summary(const struct faults *faults)
     return diag;
 }
 
-bool preflight_is_stuck(const struct plan *plan, const struct settings *options,
-                        const struct snapshot *snapshot, struct diag *why)
+enum outlook preflight_outlook(const struct plan *plan, const struct settings *options,
+                               const struct snapshot *snapshot, struct diag *why)
 {
     if (!preflight_can_judge(plan, snapshot))
-        return false;
-    const struct demand demand = demand_read(options);
+        return OUTLOOK_FAIR;
+    const struct demand demand = demand_read(snapshot, options);
     const struct placement placement = placement_try(snapshot, &demand);
     if (placement.may_run || placement.may_be_awaited || !placement.is_accepted)
-        return false;
+        return OUTLOOK_FAIR;
     *why = summary(&placement.faults);
     remedy_suggest(plan, snapshot, why);
-    return true;
+    return placement.is_uncertain ? OUTLOOK_SUSPECT : OUTLOOK_STUCK;
 }
 
-/* Whether something that gsub cannot see may change the job or lift a limit. */
-static bool is_beyond_sight(const struct plan *plan, const struct snapshot *snapshot)
+bool preflight_is_beyond_sight(const struct plan *plan, const struct snapshot *snapshot)
 {
     const char *script = plan->request->script.text;
 
@@ -55,28 +54,59 @@ static bool is_beyond_sight(const struct plan *plan, const struct snapshot *snap
             directives_are_foreign(script));
 }
 
+static void add_verdict(struct diags *found, struct diag why, enum severity severity,
+                        const char *verdict)
+{
+    const char *subject = text_after(why.text, "the job ");
+
+    why.severity = severity;
+    why.text = text_format("%s: %s", verdict, subject ? text_format("it %s", subject) : why.text);
+    ARRAY_PUSH(found, why);
+}
+
+/* Nothing is sent, so Slurm cannot say it. */
+static void foresee_rejection(const struct plan *plan, const struct snapshot *snapshot, bool defers,
+                              struct diags *found)
+{
+    struct diags causes = {0};
+
+    preflight_explain(plan, snapshot, &causes);
+    ARRAY_EACH(cause, &causes) {
+        if (defers)
+            add_verdict(found, *cause, SEVERITY_WARNING,
+                        "Slurm will reject the job unless the site changes it");
+        else if (snapshot->may_grow && !text_equal(cause->rule, "unknown-partition"))
+            add_verdict(found, *cause, SEVERITY_WARNING, "the job cannot run on the present nodes");
+        else
+            add_verdict(found, *cause, SEVERITY_ERROR, "Slurm would reject the job");
+    }
+}
+
 void preflight_check(const struct plan *plan, const struct snapshot *snapshot,
                      bool may_be_rewritten, struct diags *found)
 {
-    const struct request *request = plan->request;
-    const bool is_unwatched = request->dialect == DIALECT_SRUN ||
-                              settings_have(&request->written, OPT_DRY_RUN) ||
-                              settings_have(&request->written, OPT_TEST_ONLY);
+    const struct settings *written = &plan->request->written;
+    const struct setting *dry_run = settings_find(written, OPT_DRY_RUN);
+    /* The dry run that nobody typed is gsub check's, where a mere doubt would fail a script. */
+    const bool only_shows = (dry_run && dry_run->typed.count) || settings_have(written, OPT_PRINT);
+    const bool is_unwatched = only_shows || plan->request->dialect == DIALECT_SRUN ||
+                              settings_have(written, OPT_TEST_ONLY);
     struct diag why;
+    const enum outlook outlook = preflight_outlook(plan, &plan->options, snapshot, &why);
 
-    if (!preflight_is_stuck(plan, &plan->options, snapshot, &why))
+    if (outlook == OUTLOOK_FAIR && !only_shows)
         return;
-    const bool defers = may_be_rewritten || is_beyond_sight(plan, snapshot);
+    const bool defers = may_be_rewritten || preflight_is_beyond_sight(plan, snapshot);
     /* A plugin often chooses the partition, so the default one says nothing. */
-    if (defers && !(is_unwatched && settings_have(&plan->options, OPT_PARTITION)))
-        return;
-    const char *subject = text_after(why.text, "the job ");
-    why.severity = defers ? SEVERITY_WARNING : SEVERITY_ERROR;
-    why.text =
-        text_format("the job %s: %s",
-                    defers ? "will never start unless the site changes it" : "can never start",
-                    subject ? text_format("it %s", subject) : why.text);
-    ARRAY_PUSH(found, why);
+    const bool may_warn = is_unwatched && (!defers || settings_have(&plan->options, OPT_PARTITION));
+    if (outlook == OUTLOOK_FAIR)
+        foresee_rejection(plan, snapshot, defers, found);
+    else if (outlook == OUTLOOK_STUCK && !defers)
+        add_verdict(found, why, SEVERITY_ERROR, "the job can never start");
+    else if (may_warn)
+        add_verdict(found, why, SEVERITY_WARNING,
+                    defers ? "the job will never start unless the site changes it"
+                           : "the job may never start");
 }
 
 /* Where a plugin may choose the partition, only a fault that all of them have is certain. */
@@ -88,33 +118,53 @@ static struct placement try_anywhere(const struct snapshot *snapshot, const stru
     ARRAY_EACH(partition, &snapshot->partitions)
         strv_add(&names, partition->name);
     edit_put_text(&job, OPT_PARTITION, strv_join(&names, ","), "");
-    const struct demand demand = demand_read(&job.options);
+    const struct demand demand = demand_read(snapshot, &job.options);
     struct placement placement = placement_try(snapshot, &demand);
     placement.faults.count = placement.faults.count > 0;
     return placement;
 }
 
-/* The default is only a suspect once Slurm has rejected a job that has no other fault. */
-static void try_default_ram(const struct snapshot *snapshot, const struct plan *plan,
-                            struct diags *found)
+/* A default is only a suspect once the job shows no other fault. */
+static void try_defaults(const struct snapshot *snapshot, const struct plan *plan,
+                         const struct demand *demand, struct diags *found)
 {
-    const struct partition *partition =
-        snapshot_partition(snapshot, settings_value(&plan->options, OPT_PARTITION));
-    struct layered job = {.options = plan->options};
-    struct plan sized = *plan;
+    const struct partition *partition = snapshot_partition(snapshot, demand->partitions);
 
-    if (!partition || !partition->default_ram_per_cpu || edit_rival(&job, OPT_MEM))
+    if (!partition)
         return;
-    edit_put_number(&job, OPT_MEM_PER_CPU, partition->default_ram_per_cpu, "");
-    sized.options = job.options;
-    struct fault fault = placement_obstacle(snapshot, &sized.options);
-    if (!text_equal(fault.diag.rule, "node-size") && !text_equal(fault.diag.rule, "cluster-size"))
+    const bool has_cards = demand_gres(demand, "gpu", NULL, 1);
+    const struct {
+        enum option_id id;
+        uint64_t amount;
+        const char *text;
+    } defaults[] = {
+        {OPT_CPUS_PER_GPU, has_cards ? partition->default_cpus_per_gpu : 0,
+         text_format("it names no cores, and so gets %s for each GPU (DefCpuPerGPU)",
+                     units_plural(partition->default_cpus_per_gpu, "core"))},
+        {OPT_MEM_PER_GPU, has_cards ? partition->default_ram_per_gpu : 0,
+         text_format("it names no RAM, and so gets %s for each GPU (DefMemPerGPU)",
+                     units_size(partition->default_ram_per_gpu))},
+        {OPT_MEM_PER_CPU, partition->default_ram_per_cpu,
+         text_format("it names no RAM, and so gets %s for each core (DefMemPerCPU)",
+                     units_size(partition->default_ram_per_cpu))},
+    };
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        struct layered job = {.options = plan->options};
+        struct plan sized = *plan;
+
+        if (!defaults[i].amount || edit_rival(&job, defaults[i].id))
+            continue;
+        edit_put_number(&job, defaults[i].id, defaults[i].amount, "");
+        sized.options = job.options;
+        struct fault fault = placement_obstacle(snapshot, &sized.options);
+        if (!text_equal(fault.diag.rule, "node-size") &&
+            !text_equal(fault.diag.rule, "cluster-size"))
+            continue;
+        strv_add(&fault.diag.details, defaults[i].text);
+        remedy_suggest(&sized, snapshot, &fault.diag);
+        ARRAY_PUSH(found, fault.diag);
         return;
-    strv_add(&fault.diag.details, text_format("it names no RAM, and so gets %s for each core "
-                                              "(DefMemPerCPU)",
-                                              units_size(partition->default_ram_per_cpu)));
-    remedy_suggest(&sized, snapshot, &fault.diag);
-    ARRAY_PUSH(found, fault.diag);
+    }
 }
 
 void preflight_explain(const struct plan *plan, const struct snapshot *snapshot,
@@ -122,7 +172,7 @@ void preflight_explain(const struct plan *plan, const struct snapshot *snapshot,
 {
     if (!preflight_can_judge(plan, snapshot))
         return;
-    const struct demand demand = demand_read(&plan->options);
+    const struct demand demand = demand_read(snapshot, &plan->options);
     const struct faults rejected = names_check(snapshot, &demand);
     ARRAY_EACH(fault, &rejected)
         ARRAY_PUSH(found, fault->diag);
@@ -142,6 +192,6 @@ void preflight_explain(const struct plan *plan, const struct snapshot *snapshot,
         ARRAY_PUSH(found, summary(&placement.faults))->hint =
             "leave that partition out: here a job must suit all that it names (EnforcePartLimits)";
     } else if (!is_routed) {
-        try_default_ram(snapshot, plan, found);
+        try_defaults(snapshot, plan, &demand, found);
     }
 }

@@ -7,7 +7,8 @@
 
 #include "plan/plan.h"
 
-/* Adds an error if the job would wait for ever. `snapshot` may be NULL.
+/* Adds an error if the job would wait for ever, or if a dry run shows that Slurm would reject it.
+ * `snapshot` may be NULL.
  *
  * Where the job `may_be_rewritten` on its way, or the snapshot shows that it may, there is no
  * error: see preflight/watch.h. A dry run and srun, which leave nothing to watch, get a warning. */
@@ -19,10 +20,19 @@ void preflight_check(const struct plan *plan, const struct snapshot *snapshot,
 void preflight_explain(const struct plan *plan, const struct snapshot *snapshot,
                        struct diags *found);
 
-/* Whether a job with exactly these options would wait for ever. `why` then speaks of the plan,
- * which they came from. */
-bool preflight_is_stuck(const struct plan *plan, const struct settings *options,
-                        const struct snapshot *snapshot, struct diag *why);
+enum outlook {
+    OUTLOOK_FAIR,    /* it will start, or Slurm will reject it */
+    OUTLOOK_SUSPECT, /* it would not start on an idle cluster, but might by chance on a busy one */
+    OUTLOOK_STUCK,   /* it would wait for ever */
+};
+
+/* For a job with exactly these options. Unless it is fair, `why` speaks of the plan, which they
+ * came from. */
+enum outlook preflight_outlook(const struct plan *plan, const struct settings *options,
+                               const struct snapshot *snapshot, struct diag *why);
+
+/* Whether something that gsub cannot see may change the job or lift a limit. */
+bool preflight_is_beyond_sight(const struct plan *plan, const struct snapshot *snapshot);
 
 /* Whether the options describe the whole job, and it is for this cluster and this user. */
 bool preflight_can_judge(const struct plan *plan, const struct snapshot *snapshot);

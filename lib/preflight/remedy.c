@@ -82,23 +82,24 @@ static unsigned drawback(const struct snapshot *snapshot, const struct partition
 }
 
 /* A MinNodes would make it another job. */
-static bool is_open_to(const struct partition *partition, const struct settings *options)
+static bool is_open_to(const struct partition *partition, const struct demand *demand)
 {
     return !partition->is_hidden && !partition->is_stopped &&
-           partition->min_nodes <= demand_read(options).least_nodes;
+           partition->min_nodes <= demand->least_nodes;
 }
 
 /* The same job in another partition, or under another QoS. */
 static bool move(const struct snapshot *snapshot, struct variant *variant)
 {
     const struct variant start = *variant;
+    const struct demand demand = demand_read(snapshot, &start.options);
     unsigned least = UINT32_MAX;
 
     ARRAY_EACH(partition, &snapshot->partitions) {
         const unsigned cost = drawback(snapshot, partition, &start.options);
         struct variant moved = cost ? with(start, OPT_PARTITION, partition->name) : start;
 
-        if (cost < least && (!cost || is_open_to(partition, &start.options)) &&
+        if (cost < least && (!cost || is_open_to(partition, &demand)) &&
             try_qoses(snapshot, partition, &moved)) {
             least = cost;
             *variant = moved;

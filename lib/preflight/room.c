@@ -20,6 +20,19 @@ struct search {
 /* How much of something each node of a class can give the job. */
 typedef uint64_t measure(const struct search *search, const struct node_class *class);
 
+static bool is_short_of_threads(const struct search *search)
+{
+    const struct settings *options = search->demand->options;
+
+    ARRAY_EACH(class, &search->snapshot->classes) {
+        if (strv_has(&class->partitions, search->partition->name) &&
+            (class_cpus(class, options) < class->cpus ||
+             settings_number(options, OPT_NTASKS_PER_CORE, NO_LIMIT) < class->threads))
+            return true;
+    }
+    return false;
+}
+
 static bool fail(struct search *search, struct fault fault)
 {
     search->room.fault = fault;
@@ -28,13 +41,16 @@ static bool fail(struct search *search, struct fault fault)
     search->room.fault.is_accepted =
         SINCE(2302) && search->need && search->need->setting->id == OPT_GPUS &&
         search->need->item.count > 1 && !text_equal(fault.diag.rule, "unknown-gpu-type");
+    if (fault.allowed && !search->need && is_short_of_threads(search))
+        strv_add(&search->room.fault.diag.details,
+                 "the job leaves some hardware threads of each core unused");
     search->room.classes.count = 0;
     return false;
 }
 
 static uint64_t cpus_of(const struct search *search, const struct node_class *class)
 {
-    return MIN(class->cpus, search->partition->max_cpus_per_node);
+    return MIN(class_cpus(class, search->demand->options), search->partition->max_cpus_per_node);
 }
 
 /* Where Slurm does not hand memory out, it only compares --mem with the node's. */
@@ -84,7 +100,10 @@ static uint64_t tasks_of(const struct search *search, const struct node_class *c
         per(usable_ram(search, class), settings_number(demand->options, OPT_MEM_PER_CPU, 0));
     const uint64_t by_cpus = per(MIN(cpus_of(search, class), by_ram), demand->cpus_per_task);
     uint64_t tasks = MIN(by_cpus, demand->most_tasks_on_node);
+    const uint64_t per_core = settings_number(demand->options, OPT_NTASKS_PER_CORE, 0);
 
+    if (per_core && demand->cpus_per_task)
+        tasks = MIN(tasks, class->cpus / MAX(class->threads, 1) * per_core);
     ARRAY_EACH(need, &demand->needs) {
         const uint64_t by_gres =
             per(gres_of(&(struct search){.need = need}, class), need->for_each_task);
@@ -94,10 +113,26 @@ static uint64_t tasks_of(const struct search *search, const struct node_class *c
     return MIN(tasks, UINT32_MAX);
 }
 
+static uint64_t count_nodes(const struct class_list *classes)
+{
+    uint64_t nodes = 0;
+
+    ARRAY_EACH(class, classes)
+        nodes += (*class)->nodes;
+    return nodes;
+}
+
+/* Goes before "node" once some have been ruled out. */
+static const char *qualifier(const struct search *search)
+{
+    return count_nodes(&search->room.classes) < search->partition->nodes ? "suitable " : "";
+}
+
 static bool keep_features(struct search *search)
 {
     const struct demand *demand = search->demand;
     const struct setting *setting = settings_find(demand->options, OPT_CONSTRAINT);
+    const char *suitable = qualifier(search);
     struct class_list kept = {0};
 
     /* While Slurm tries a preference, it stands in for the constraint. */
@@ -108,9 +143,10 @@ static bool keep_features(struct search *search)
             ARRAY_PUSH(&kept, *class);
     }
     search->room.classes = kept;
-    return kept.count || fail(search, fault_make("no-such-node", setting,
-                                                 "no node of the partition %s has the features %s",
-                                                 search->partition->name, setting->value));
+    return kept.count ||
+           fail(search, fault_make("no-such-node", setting,
+                                   "no %snode of the partition %s has the features %s", suitable,
+                                   search->partition->name, setting->value));
 }
 
 static struct strv types_anywhere(const struct snapshot *snapshot, const char *name)
@@ -126,7 +162,7 @@ static struct strv types_anywhere(const struct snapshot *snapshot, const char *n
     return types;
 }
 
-static struct fault lack_gres(const struct search *search, bool is_narrowed)
+static struct fault lack_gres(const struct search *search, const char *suitable)
 {
     const struct need *need = search->need;
     const struct gres_item *item = &need->item;
@@ -134,10 +170,9 @@ static struct fault lack_gres(const struct search *search, bool is_narrowed)
     const char *noun = text_equal(item->name, "gpu") ? "GPU" : item->name;
 
     if (!item->type || strv_has(&types, item->type) || search->snapshot->is_partial) {
-        return fault_make("no-such-node", need->setting,
-                          "no %snode of the partition %s has any %s%s%s",
-                          is_narrowed ? "suitable " : "", search->partition->name,
-                          item->type ? item->type : "", item->type ? " " : "", noun);
+        return fault_make(
+            "no-such-node", need->setting, "no %snode of the partition %s has any %s%s%s", suitable,
+            search->partition->name, item->type ? item->type : "", item->type ? " " : "", noun);
     }
     struct fault fault = fault_make("unknown-gpu-type", need->setting,
                                     "the cluster has no %s of the type '%s'", noun, item->type);
@@ -151,19 +186,10 @@ static struct fault lack_gres(const struct search *search, bool is_narrowed)
     return fault;
 }
 
-static uint64_t count_nodes(const struct class_list *classes)
-{
-    uint64_t nodes = 0;
-
-    ARRAY_EACH(class, classes)
-        nodes += (*class)->nodes;
-    return nodes;
-}
-
 /* Keeps the classes that have `asked` of a resource on each node. */
 static bool keep_enough(struct search *search, const char *resource, uint64_t asked, measure *has)
 {
-    const bool is_narrowed = count_nodes(&search->room.classes) < search->partition->nodes;
+    const char *suitable = qualifier(search);
     struct class_list kept = {0};
     uint64_t most = 0;
 
@@ -179,14 +205,14 @@ static bool keep_enough(struct search *search, const char *resource, uint64_t as
     if (kept.count)
         return true;
     if (!most && has == gres_of)
-        return fail(search, lack_gres(search, is_narrowed));
+        return fail(search, lack_gres(search, suitable));
     search->progress++;
-    return fail(search,
-                fault_excess("node-size", search->demand, resource, asked, most,
-                             text_format(" on one node, and the largest %snode of the partition %s "
-                                         "offers %s",
-                                         is_narrowed ? "suitable " : "", search->partition->name,
-                                         fault_amount(resource, most))));
+    return fail(
+        search,
+        fault_excess("node-size", search->demand, resource, asked, most,
+                     text_format(" on one node, and the largest %snode of the partition %s "
+                                 "offers %s",
+                                 suitable, search->partition->name, fault_amount(resource, most))));
 }
 
 /* Whether a job can have the node to itself, as 1 or 0. */
@@ -240,6 +266,18 @@ static bool keep_large_nodes(struct search *search)
     return keep_enough(search, "cpu", demand_cpus_on_node(demand), cpus_of) &&
            keep_enough(search, "mem", demand_ram_on_node(demand), ram_of) &&
            keep_ram_per_cpu(search);
+}
+
+static bool has_named_nodes(struct search *search)
+{
+    const char *missing = reach_missing_host(search->demand, &search->room.classes);
+
+    return !missing ||
+           fail(search,
+                fault_make(
+                    "no-such-node", settings_find(search->demand->options, OPT_NODELIST),
+                    "the node %s lacks the features, cards, cores or RAM that the job asks for",
+                    missing));
 }
 
 struct supply {
@@ -318,14 +356,11 @@ struct room room_find(const struct snapshot *snapshot, const struct partition *p
 
     if (snapshot_hides_nodes(snapshot, partition))
         return search.room;
-    ARRAY_EACH(class, &snapshot->classes) {
-        if (strv_has(&class->partitions, partition->name))
-            ARRAY_PUSH(&search.room.classes, class);
-    }
-    if (!search.room.classes.count)
-        fail(&search, fault_make("no-such-node", settings_find(demand->options, OPT_PARTITION),
-                                 "the partition %s has no nodes", partition->name));
-    else if (keep_features(&search) && keep_whole_nodes(&search) && keep_large_nodes(&search))
+    const struct fault unreached = reach_find(snapshot, partition, demand, &search.room.classes);
+    if (unreached.diag.text)
+        fail(&search, unreached);
+    else if (keep_features(&search) && keep_whole_nodes(&search) && keep_large_nodes(&search) &&
+             has_named_nodes(&search))
         has_enough_nodes(&search);
     return search.room;
 }

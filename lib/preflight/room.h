@@ -2,14 +2,13 @@
 #ifndef GSUB_PREFLIGHT_ROOM_H
 #define GSUB_PREFLIGHT_ROOM_H
 
-#include "preflight/fault.h"
+#include "preflight/reach.h"
 
 struct room {
     struct fault fault;
     uint64_t nodes; /* the fewest that the job could do with */
-    struct class_list {
-        ARRAY_OF(const struct node_class *);
-    } classes; /* those that can take part; none if there is a fault, or nodes are hidden */
+    struct class_list
+        classes; /* those that can take part; none if there is a fault, or nodes are hidden */
 };
 
 struct room room_find(const struct snapshot *snapshot, const struct partition *partition,

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/param.h>
 #include <time.h>
 
 #include "cluster/live.h"
@@ -15,39 +14,6 @@ enum {
     FIRST_PAUSE_MS = 100,
     LAST_PAUSE_MS = 3200,
 };
-
-/* Of "afterok:12_3:14+5,afterany:9". */
-static uint64_t highest_id(const char *dependency)
-{
-    const struct strv words = text_split(dependency, ",?:");
-    uint64_t highest = 0;
-
-    ARRAY_EACH(word, &words) {
-        uint64_t id = 0;
-
-        if (units_parse_count(text_copy(*word, strcspn(*word, "_+(")), &id))
-            highest = MAX(highest, id);
-    }
-    return highest;
-}
-
-void watch_dependencies(const struct local_slurm *local, const struct plan *plan,
-                        const struct snapshot *snapshot, struct diags *found)
-{
-    const struct setting *setting = settings_find(&plan->options, OPT_DEPENDENCY);
-
-    if (!setting || !preflight_can_judge(plan, snapshot))
-        return;
-    const uint64_t id = highest_id(setting->value);
-    const uint64_t next = id < snapshot->next_job_id ? 0 : live_job_unissued(local, (uint32_t)id);
-    if (!next)
-        return;
-    struct diag *diag = diags_add(
-        found, SEVERITY_ERROR, "unknown-dependency", setting->origin,
-        "the job depends on job %" PRIu64 ", but the next id to be issued is %" PRIu64, id, next);
-    strv_add(&diag->details, "Slurm would not wait for it");
-    diag->hint = "squeue --me lists your jobs; in a script, take the id from gsub --parsable";
-}
 
 /* The job as Slurm holds it. What the site left alone keeps its origin. */
 static struct settings options_of(const struct live_job *job, const struct plan *plan)
@@ -70,12 +36,41 @@ static struct settings options_of(const struct live_job *job, const struct plan 
     return options;
 }
 
-static bool is_stuck(const struct live_job *job, const struct plan *plan,
-                     const struct snapshot *snapshot, struct diag *why)
+static enum outlook outlook_of(const struct live_job *job, const struct plan *plan,
+                               const struct snapshot *snapshot, struct diag *why)
 {
     const struct settings options = options_of(job, plan);
 
-    return job->is_pending && preflight_is_stuck(plan, &options, snapshot, why);
+    return job->is_pending ? preflight_outlook(plan, &options, snapshot, why) : OUTLOOK_FAIR;
+}
+
+/* Slurm takes such a job, and ends it when the scheduler first looks at it. */
+static bool misses_deadline(const struct local_slurm *local, const struct plan *plan, uint32_t id,
+                            struct diag *why)
+{
+    const struct setting *deadline = settings_find(&plan->options, OPT_DEADLINE);
+    struct live_job job;
+    struct diag ignored;
+
+    /* For a job with no time Slurm reports its partition's longest, which does not count. */
+    if (!deadline || !settings_have(&plan->options, OPT_TIME) ||
+        !live_job_read(local, id, &job, &ignored))
+        return false;
+    const struct settings options = options_of(&job, plan);
+    const uint64_t minutes =
+        settings_number(&options, OPT_TIME_MIN, settings_number(&options, OPT_TIME, 0));
+    if (!job.seconds_to_deadline || minutes >= MINUTES_UNLIMITED ||
+        minutes * 60 <= job.seconds_to_deadline ||
+        !(job.missed_deadline || (job.is_pending && live_job_cancel(local, id, &ignored))))
+        return false;
+    diag_set(why, deadline->origin,
+             "the job can never start: it asks for %s, and its deadline is %s away",
+             units_duration(minutes), units_duration(units_divide(job.seconds_to_deadline, 60)));
+    why->rule = "deadline";
+    strv_add(&why->details,
+             text_format("Slurm took it as job %" PRIu32 ", which has been ended", id));
+    why->hint = "give a later --deadline, a shorter --time, or a --time-min that fits";
+    return true;
 }
 
 static bool await_reason(const struct local_slurm *local, uint32_t id, struct live_job *job)
@@ -97,15 +92,21 @@ enum fate watch_job(const struct local_slurm *local, const struct plan *plan,
     struct live_job job;
     struct diag error = {0};
 
-    if (!preflight_is_stuck(plan, &plan->options, snapshot, why) ||
-        !live_job_read(local, id, &job, &error) || !is_stuck(&job, plan, snapshot, why))
+    if (preflight_can_judge(plan, snapshot) && misses_deadline(local, plan, id, why))
+        return FATE_CANCELLED;
+    if (!preflight_outlook(plan, &plan->options, snapshot, why) ||
+        !live_job_read(local, id, &job, &error) || !outlook_of(&job, plan, snapshot, why))
         return FATE_SOUND;
     if (!snapshot->is_fresh)
         snapshot = live_snapshot(local, LIVE_FRESH, &error);
-    if (!is_stuck(&job, plan, snapshot, why) || !await_reason(local, id, &job) ||
-        !is_stuck(&job, plan, snapshot, why))
+    if (!outlook_of(&job, plan, snapshot, why) || !await_reason(local, id, &job))
         return FATE_SOUND;
-    if (job.waits_on_limit && live_job_cancel(local, id, &error)) {
+    const enum outlook outlook = outlook_of(&job, plan, snapshot, why);
+    if (outlook == OUTLOOK_FAIR)
+        return FATE_SOUND;
+    const bool is_confirmed =
+        outlook == OUTLOOK_STUCK ? job.waits_on_limit : job.waits_on_node_limit;
+    if (is_confirmed && live_job_cancel(local, id, &error)) {
         strv_add(&why->details,
                  text_format("Slurm took it as job %" PRIu32 " but would never start "
                              "it, so gsub cancelled it",
@@ -115,8 +116,9 @@ enum fate watch_job(const struct local_slurm *local, const struct plan *plan,
     why->severity = SEVERITY_WARNING;
     if (error.text)
         strv_add(&why->details, error.text);
-    strv_add(&why->details, text_format("job %" PRIu32 " is queued, but will probably never start; "
-                                        "scancel %" PRIu32 " removes it",
-                                        id, id));
+    strv_add(&why->details,
+             text_format("job %" PRIu32 " is queued, but %s never start; "
+                         "scancel %" PRIu32 " removes it",
+                         id, outlook == OUTLOOK_STUCK ? "will probably" : "may", id));
     return FATE_DOUBTFUL;
 }

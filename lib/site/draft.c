@@ -203,11 +203,11 @@ static const char *card_charge(const struct partition *partition, const struct l
     return text_format("%" PRIu64 ".%03" PRIu64, total / 1000, total % 1000);
 }
 
-/* The widest, since a job may name any of the user's accounts and QoS. */
+/* For the options that the queue sets. Until the draft is saved they refuse nothing, so another QoS
+ * may still lift them. */
 static void add_limits(struct draft *draft, const struct standing *usual)
 {
-    const struct latitude widest = standing_widest(usual);
-    const uint64_t minutes = widest.minutes;
+    const uint64_t minutes = standing_max_time(usual);
 
     if (minutes && minutes < MINUTES_UNLIMITED) {
         add_text(draft, "max-time",
@@ -215,7 +215,8 @@ static void add_limits(struct draft *draft, const struct standing *usual)
                      ? text_format("%" PRIu64 "m", minutes)
                      : text_format("%" PRIu64 "h", minutes / MINUTES_PER_HOUR));
     }
-    add_count(draft, "max-nodes", widest.nodes);
+    if (!usual->qos || !usual->qos->lifts_max_nodes)
+        add_count(draft, "max-nodes", usual->partition->max_nodes);
 }
 
 /* A cap on a whole job or node, divided among the most cards that it can cover. */

@@ -23,6 +23,19 @@ bool query_failed(const char *what, struct diag *error)
                      "cannot read %s: %s", what, slurm_strerror(errno));
 }
 
+struct records query_records(struct xlist *list)
+{
+    struct records records = {0};
+
+    if (!list)
+        return records;
+    __auto_type cursor = slurm_list_iterator_create(list);
+    for (void *record; (record = slurm_list_next(cursor));)
+        ARRAY_PUSH(&records, record);
+    slurm_list_iterator_destroy(cursor);
+    return records;
+}
+
 bool query_mode_preempts(uint16_t mode)
 {
     return mode & (PREEMPT_MODE_SUSPEND | PREEMPT_MODE_REQUEUE | PREEMPT_MODE_CANCEL);
@@ -51,7 +64,6 @@ static void add_settings(const slurm_conf_t *conf, struct snapshot *snapshot)
     snapshot->max_array_size = conf->max_array_sz;
     snapshot->max_array_tasks =
         tasks ? strtoull(tasks + strlen(tasks_key), NULL, 10) : conf->max_array_sz;
-    snapshot->next_job_id = conf->next_job_id;
     snapshot->gres_names = text_split(conf->gres_plugins, ",");
 }
 
@@ -71,9 +83,21 @@ static uint64_t read_limit(uint32_t value)
     return value >= NO_VAL ? NO_LIMIT : value;
 }
 
-static bool has_card_default(const char *defaults)
+/* The partition's, or else the cluster's, or 0. */
+static uint64_t card_default(const slurm_conf_t *conf, const partition_info_t *info, uint16_t type)
 {
-    return defaults && strcasestr(defaults, "DefMemPerGPU");
+    const struct records lists[] = {query_records(info->job_defaults_list),
+                                    query_records(conf->job_defaults_list)};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        ARRAY_EACH(record, &lists[i]) {
+            const job_defaults_t *item = *record;
+
+            if (item->type == type)
+                return item->value;
+        }
+    }
+    return 0;
 }
 
 /* One field holds the figure per node, or with a flag the one per CPU. */
@@ -86,7 +110,8 @@ static void read_memory(const slurm_conf_t *conf, const partition_info_t *info,
 
     partition->max_ram_per_cpu = most & MEM_PER_CPU ? size : NO_LIMIT;
     partition->max_ram_per_node = most & MEM_PER_CPU ? NO_LIMIT : size;
-    if ((usual & MEM_PER_CPU) && !has_card_default(info->job_defaults_str))
+    partition->default_ram_per_gpu = card_default(conf, info, JOB_DEF_MEM_PER_GPU);
+    if ((usual & MEM_PER_CPU) && !partition->default_ram_per_gpu)
         partition->default_ram_per_cpu = usual & ~MEM_PER_CPU;
 }
 
@@ -113,6 +138,7 @@ static struct partition read_partition(const slurm_conf_t *conf, const partition
         .max_time = info->max_time >= NO_VAL ? MINUTES_UNLIMITED : info->max_time,
         .default_time = info->default_time == NO_VAL ? 0 : info->default_time,
         .min_nodes = info->min_nodes,
+        .default_cpus_per_gpu = card_default(conf, info, JOB_DEF_CPU_PER_GPU),
         .max_nodes = read_limit(info->max_nodes),
         .max_cpus_per_node = read_limit(info->max_cpus_per_node),
     };
@@ -198,6 +224,34 @@ static void add_partitions(const slurm_conf_t *conf, const partition_info_msg_t 
     }
 }
 
+static void add_reservations(const slurm_conf_t *conf, struct snapshot *snapshot)
+{
+    reserve_info_msg_t *all = NULL;
+    const bool is_read = slurm_load_reservations(0, &all) == SLURM_SUCCESS && all;
+
+    snapshot->hides_reservations = !is_read || (conf->private_data & PRIVATE_DATA_RESERVATIONS);
+    for (uint32_t i = 0; is_read && i < all->record_count; i++) {
+        const reserve_info_t *info = &all->reservation_array[i];
+        const bool confines =
+            info->node_cnt && !(info->flags & (RESERVE_FLAG_FLEX | RESERVE_FLAG_ANY_NODES));
+
+        if (info->name)
+            ARRAY_PUSH(&snapshot->reservations,
+                       {info->name, info->partition, confines ? info->node_list : NULL});
+    }
+}
+
+static void add_licences(struct snapshot *snapshot)
+{
+    license_info_msg_t *all = NULL;
+
+    snapshot->hides_licences = slurm_load_licenses(0, &all, SHOW_ALL) != SLURM_SUCCESS || !all;
+    for (uint32_t i = 0; !snapshot->hides_licences && i < all->num_lic; i++) {
+        if (all->lic_array[i].name)
+            ARRAY_PUSH(&snapshot->licences, {all->lic_array[i].name, all->lic_array[i].total});
+    }
+}
+
 /* Whether a call succeeded, or failed only because the site keeps the data private. */
 static bool is_answer(int result, struct snapshot *snapshot)
 {
@@ -229,5 +283,7 @@ bool query_snapshot(bool with_load, struct snapshot *snapshot, struct diag *erro
         snapshot->hides_accounting = !query_add_accounts(conf, snapshot);
     if (partitions)
         add_partitions(conf, partitions, snapshot);
+    add_reservations(conf, snapshot);
+    add_licences(snapshot);
     return !with_load || query_add_load(snapshot, error);
 }

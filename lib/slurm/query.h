@@ -19,6 +19,13 @@ void query_add_nodes(const slurm_conf_t *conf, const node_info_msg_t *nodes,
 bool query_add_accounts(const slurm_conf_t *conf, struct snapshot *snapshot);
 bool query_add_load(struct snapshot *snapshot, struct diag *error);
 
+struct records {
+    ARRAY_OF(void *);
+};
+
+/* The items of one of Slurm's lists, which may be NULL. */
+struct records query_records(struct xlist *list);
+
 /* Fails with the cause that libslurm left in errno. */
 bool query_failed(const char *what, struct diag *error);
 

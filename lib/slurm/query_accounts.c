@@ -10,10 +10,6 @@
 #include "slurm/query.h"
 #include "util/strbuf.h"
 
-struct records {
-    ARRAY_OF(void *);
-};
-
 struct accounting {
     const assoc_mgr_info_msg_t *reply;
     struct records associations;
@@ -26,19 +22,6 @@ struct ledger {
     struct limits *limits;
     const char *holder;
 };
-
-static struct records read_list(struct xlist *list)
-{
-    struct records records = {0};
-
-    if (!list)
-        return records;
-    __auto_type cursor = slurm_list_iterator_create(list);
-    for (void *record; (record = slurm_list_next(cursor));)
-        ARRAY_PUSH(&records, record);
-    slurm_list_iterator_destroy(cursor);
-    return records;
-}
 
 static void add_limit(const struct ledger *ledger, enum limit_kind kind, uint32_t value)
 {
@@ -106,12 +89,17 @@ static struct qos read_qos(const assoc_mgr_info_msg_t *reply, const slurmdb_qos_
     add_limit(&ledger, LIMIT_RUNNING_JOBS, MIN(record->max_jobs_pu, record->max_jobs_pa));
     add_limit(&ledger, LIMIT_SUBMITTED_JOBS,
               MIN(record->max_submit_jobs_pu, record->max_submit_jobs_pa));
+    add_limit(&ledger, LIMIT_GROUP_RUNNING_JOBS, record->grp_jobs);
+    add_limit(&ledger, LIMIT_GROUP_SUBMITTED_JOBS, record->grp_submit_jobs);
     add_resource_limits(&ledger, LIMIT_PER_JOB, record->max_tres_pj_ctld);
     add_resource_limits(&ledger, LIMIT_PER_USER, record->max_tres_pu_ctld);
     add_resource_limits(&ledger, LIMIT_PER_ACCOUNT, record->max_tres_pa_ctld);
     add_resource_limits(&ledger, LIMIT_GROUP, record->grp_tres_ctld);
     add_resource_limits(&ledger, LIMIT_PER_NODE, record->max_tres_pn_ctld);
     add_resource_limits(&ledger, LIMIT_MINUTES_PER_JOB, record->max_tres_mins_pj_ctld);
+    add_resource_limits(&ledger, LIMIT_MINUTES_PER_USER, record->max_tres_run_mins_pu_ctld);
+    add_resource_limits(&ledger, LIMIT_MINUTES_PER_ACCOUNT, record->max_tres_run_mins_pa_ctld);
+    add_resource_limits(&ledger, LIMIT_GROUP_MINUTES, record->grp_tres_run_mins_ctld);
     add_resource_limits(&ledger, LIMIT_MINIMUM, record->min_tres_pj_ctld);
     return qos;
 }
@@ -139,10 +127,18 @@ static const slurmdb_assoc_rec_t *parent_of(const struct accounting *accounting,
     return NULL;
 }
 
+static void add_group_limits(const struct ledger *ledger, const slurmdb_assoc_rec_t *record)
+{
+    add_limit(ledger, LIMIT_GROUP_RUNNING_JOBS, record->grp_jobs);
+    add_limit(ledger, LIMIT_GROUP_SUBMITTED_JOBS, record->grp_submit_jobs);
+    add_resource_limits(ledger, LIMIT_GROUP, record->grp_tres_ctld);
+    add_resource_limits(ledger, LIMIT_GROUP_MINUTES, record->grp_tres_run_mins_ctld);
+}
+
 static struct association read_association(const struct accounting *accounting,
                                            const slurmdb_assoc_rec_t *record)
 {
-    const struct records qos_ids = read_list(record->qos_list);
+    const struct records qos_ids = query_records(record->qos_list);
     struct association association = {
         .account = record->acct,
         .partition = record->partition && record->partition[0] ? record->partition : NULL,
@@ -164,12 +160,12 @@ static struct association read_association(const struct accounting *accounting,
     add_resource_limits(&ledger, LIMIT_PER_JOB, record->max_tres_ctld);
     add_resource_limits(&ledger, LIMIT_PER_NODE, record->max_tres_pn_ctld);
     add_resource_limits(&ledger, LIMIT_MINUTES_PER_JOB, record->max_tres_mins_ctld);
-    add_resource_limits(&ledger, LIMIT_GROUP, record->grp_tres_ctld);
+    add_group_limits(&ledger, record);
     for (const slurmdb_assoc_rec_t *above = record;
          (above = parent_of(accounting, above)) && !strv_has(&association.parents, above->acct);) {
         strv_add(&association.parents, above->acct);
         ledger.holder = text_format("account %s", above->acct);
-        add_resource_limits(&ledger, LIMIT_GROUP, above->grp_tres_ctld);
+        add_group_limits(&ledger, above);
     }
     return association;
 }
@@ -190,9 +186,9 @@ bool query_add_accounts(const slurm_conf_t *conf, struct snapshot *snapshot)
     slurm_list_append(request.user_list, name.data);
     if (slurm_load_assoc_mgr_info(&request, &reply) != SLURM_SUCCESS || !reply)
         return false;
-    const struct accounting accounting = {reply, read_list(reply->assoc_list),
-                                          read_list(reply->qos_list)};
-    const struct records users = read_list(reply->user_list);
+    const struct accounting accounting = {reply, query_records(reply->assoc_list),
+                                          query_records(reply->qos_list)};
+    const struct records users = query_records(reply->user_list);
     ARRAY_EACH(record, &accounting.qoses) {
         ARRAY_PUSH(&snapshot->qoses, read_qos(reply, *record))->is_preemptible =
             snapshot->preempts_by_qos && can_be_preempted(conf, &accounting, *record);

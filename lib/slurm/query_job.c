@@ -1,8 +1,10 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/param.h>
 
 #include "request/gres.h"
+#include "request/indexes.h"
 #include "slurm/query.h"
 
 /* The reasons that go with the limits in a snapshot. Those on a total also appear while the user's
@@ -20,13 +22,11 @@ static const enum job_state_reason limit_reasons[] = {
     WAIT_QOS_MAX_JOB_PER_USER,
     WAIT_QOS_MAX_JOB_PER_ACCT,
     WAIT_QOS_MAX_CPU_PER_JOB,
-    WAIT_QOS_MAX_CPU_PER_NODE,
     WAIT_QOS_MAX_CPU_PER_USER,
     WAIT_QOS_MAX_CPU_PER_ACCT,
     WAIT_QOS_MAX_CPU_MINS_PER_JOB,
     WAIT_QOS_GRP_CPU,
     WAIT_QOS_MAX_MEM_PER_JOB,
-    WAIT_QOS_MAX_MEM_PER_NODE,
     WAIT_QOS_MAX_MEM_PER_USER,
     WAIT_QOS_MAX_MEM_PER_ACCT,
     WAIT_QOS_MAX_MEM_MINS_PER_JOB,
@@ -37,39 +37,60 @@ static const enum job_state_reason limit_reasons[] = {
     WAIT_QOS_MAX_NODE_MINS_PER_JOB,
     WAIT_QOS_GRP_NODE,
     WAIT_QOS_MAX_GRES_PER_JOB,
-    WAIT_QOS_MAX_GRES_PER_NODE,
     WAIT_QOS_MAX_GRES_PER_USER,
     WAIT_QOS_MAX_GRES_PER_ACCT,
     WAIT_QOS_MAX_GRES_MINS_PER_JOB,
     WAIT_QOS_GRP_GRES,
+    WAIT_QOS_GRP_JOB,
+    WAIT_QOS_GRP_CPU_RUN_MIN,
+    WAIT_QOS_GRP_MEM_RUN_MIN,
+    WAIT_QOS_GRP_NODE_RUN_MIN,
+    WAIT_QOS_GRP_GRES_RUN_MIN,
     WAIT_QOS_MIN_GRES,
 
     WAIT_ASSOC_MAX_WALL_PER_JOB,
     WAIT_ASSOC_MAX_JOBS,
     WAIT_ASSOC_MAX_CPU_PER_JOB,
-    WAIT_ASSOC_MAX_CPU_PER_NODE,
     WAIT_ASSOC_MAX_CPU_MINS_PER_JOB,
     WAIT_ASSOC_GRP_CPU,
     WAIT_ASSOC_MAX_MEM_PER_JOB,
-    WAIT_ASSOC_MAX_MEM_PER_NODE,
     WAIT_ASSOC_MAX_MEM_MINS_PER_JOB,
     WAIT_ASSOC_GRP_MEM,
     WAIT_ASSOC_MAX_NODE_PER_JOB,
     WAIT_ASSOC_MAX_NODE_MINS_PER_JOB,
     WAIT_ASSOC_GRP_NODE,
     WAIT_ASSOC_MAX_GRES_PER_JOB,
-    WAIT_ASSOC_MAX_GRES_PER_NODE,
     WAIT_ASSOC_MAX_GRES_MINS_PER_JOB,
     WAIT_ASSOC_GRP_GRES,
+    WAIT_ASSOC_GRP_JOB,
+    WAIT_ASSOC_GRP_CPU_RUN_MIN,
+    WAIT_ASSOC_GRP_MEM_RUN_MIN,
+    WAIT_ASSOC_GRP_NODE_RUN_MIN,
+    WAIT_ASSOC_GRP_GRES_RUN_MIN,
 };
 
-bool query_reason_is_limit(uint32_t reason)
+static const enum job_state_reason per_node_reasons[] = {
+    WAIT_QOS_MAX_CPU_PER_NODE,   WAIT_QOS_MAX_MEM_PER_NODE,   WAIT_QOS_MAX_GRES_PER_NODE,
+    WAIT_ASSOC_MAX_CPU_PER_NODE, WAIT_ASSOC_MAX_MEM_PER_NODE, WAIT_ASSOC_MAX_GRES_PER_NODE,
+};
+
+static bool is_among(uint32_t reason, const enum job_state_reason *reasons, size_t count)
 {
-    for (size_t i = 0; i < COUNT_OF(limit_reasons); i++) {
-        if (limit_reasons[i] == reason)
+    for (size_t i = 0; i < count; i++) {
+        if (reasons[i] == reason)
             return true;
     }
     return false;
+}
+
+static bool is_per_node(uint32_t reason)
+{
+    return is_among(reason, per_node_reasons, COUNT_OF(per_node_reasons));
+}
+
+bool query_reason_is_limit(uint32_t reason)
+{
+    return is_per_node(reason) || is_among(reason, limit_reasons, COUNT_OF(limit_reasons));
 }
 
 static void add_text(struct strv *options, const char *name, const char *value)
@@ -109,6 +130,8 @@ static struct strv read_options(const slurm_job_info_t *job)
     add_text(&options, "account", job->account);
     add_text(&options, "qos", job->qos);
     add_text(&options, "reservation", job->resv_name);
+    add_text(&options, "nodelist", job->req_nodes);
+    add_text(&options, "exclude", job->exc_nodes);
     add_text(&options, "constraint", job->features);
     add_text(&options, "prefer", job->prefer);
     add_text(&options, "time", job->time_limit == INFINITE ? "UNLIMITED" : NULL);
@@ -129,21 +152,50 @@ static struct strv read_options(const slurm_job_info_t *job)
     return options;
 }
 
+static uint64_t array_size(const slurm_job_info_t *record)
+{
+    struct indexes indexes;
+
+    /* libslurm cuts a long list short. */
+    if (record->array_task_str)
+        return indexes_measure(record->array_task_str, &indexes) ? indexes.highest + 1 : NO_LIMIT;
+    return record->array_task_id < NO_VAL ? (uint64_t)record->array_task_id + 1 : 0;
+}
+
 bool query_job(uint32_t id, struct live_job *job, struct diag *error)
 {
     job_info_msg_t *reply = NULL;
 
     *job = (struct live_job){0};
-    if (slurm_load_job(&reply, id, SHOW_ALL) != SLURM_SUCCESS)
+    if (slurm_load_job(&reply, id, SHOW_ALL | SHOW_LOCAL) != SLURM_SUCCESS)
         return errno == ESLURM_INVALID_JOB_ID || query_failed("the job", error);
     if (!reply->record_count)
         return true;
     const slurm_job_info_t *first = &reply->job_array[0];
-    *job = (struct live_job){true, true, first->state_reason != WAIT_NO_REASON,
-                             query_reason_is_limit(first->state_reason), read_options(first)};
-    /* An array has a record for each task that has started. */
-    for (uint32_t i = 0; i < reply->record_count; i++)
-        job->is_pending &= (reply->job_array[i].job_state & JOB_STATE_BASE) == JOB_PENDING;
+    *job = (struct live_job){
+        .is_known = true,
+        .is_pending = true,
+        .has_reason = first->state_reason != WAIT_NO_REASON,
+        .waits_on_limit = query_reason_is_limit(first->state_reason),
+        .waits_on_node_limit = is_per_node(first->state_reason),
+        .has_ended = true,
+        .seconds_to_deadline = first->deadline > first->submit_time
+                                   ? (uint64_t)(first->deadline - first->submit_time)
+                                   : 0,
+        .options = read_options(first),
+    };
+    /* An array has a record for each task that has started, and one for the rest. */
+    for (uint32_t i = 0; i < reply->record_count; i++) {
+        const slurm_job_info_t *record = &reply->job_array[i];
+        const uint32_t state = record->job_state;
+
+        job->is_pending &= (state & JOB_STATE_BASE) == JOB_PENDING;
+        /* With a flag it is still being cleared up, and may be requeued. */
+        job->has_ended &= state >= JOB_COMPLETE && state < JOB_END;
+        job->has_failed |= state > JOB_COMPLETE && state < JOB_END;
+        job->missed_deadline |= state == JOB_DEADLINE;
+        job->array_size = MAX(job->array_size, array_size(record));
+    }
     return true;
 }
 

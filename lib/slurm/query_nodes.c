@@ -39,12 +39,18 @@ static uint64_t usable_ram(const node_info_t *node)
     return node->real_memory - MIN(node->mem_spec_limit, node->real_memory);
 }
 
+/* A site may count each core as one CPU, whatever its threads. */
+static uint64_t threads_per_core(const node_info_t *node)
+{
+    return MAX(node->cpus / MAX((uint64_t)node->sockets * node->cores, 1), 1);
+}
+
 static const char *class_key(const node_info_t *node)
 {
-    return text_format("%s %s %s %" PRIu64 " %" PRIu64, plain_gres(node->gres),
+    return text_format("%s %s %s %" PRIu64 " %" PRIu64 " %" PRIu64, plain_gres(node->gres),
                        node->features ? node->features : "",
                        node->partitions ? node->partitions : "", usable_cpus(node),
-                       usable_ram(node));
+                       usable_ram(node), threads_per_core(node));
 }
 
 static struct node_class new_class(const node_info_t *node)
@@ -53,6 +59,7 @@ static struct node_class new_class(const node_info_t *node)
     struct node_class class = {
         .cpus = usable_cpus(node),
         .ram = usable_ram(node),
+        .threads = threads_per_core(node),
         .features = text_split(node->features, ","),
         .partitions = text_split(node->partitions, ","),
     };

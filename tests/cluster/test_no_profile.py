@@ -78,10 +78,12 @@ class Mixed(ClusterTest):
         cases = [
             ("partition=debug", "partition=debog", "failure", "no partition 'debog'"),
             ("preemptible = yes", "", "failure", "jobs in the partition scavenge can be preempted"),
+            ("[site]", "[site]\ndefault = reservation=gone", "failure", "no reservation 'gone'"),
+            ("partition=debug", "partition=debug\nset = gres=scratch:1", "failure", "no generic resource 'scratch'"),
             ("memory = 48G", "memory = 64G", "failure", "memory is 64G, but nvidia_l40s has 48G at most"),
             ("max-time = 1h", "max-time = 2h", 0, "max-time is 2 h, but the cluster allows 1 h"),
             ("node-cpus = 48", "node-cpus = 40", 0, "node-cpus is 40, but nodes with L40S have 48"),
-            ("type = tesla_t4", "type = t4", 0, "has the type tesla_t4"),
+            ("type = tesla_t4", "type = t4", "failure", "has the type tesla_t4"),
             ("gpus = t4\n", "gpus = t4 h100\n", 0, "the partition debug has no H100"),
             ("l40s a100\nset = partition=gpu", "a100\nset = partition=gpu", 0, "has l40s (48 GB), which [queue gpu]"),
         ]
@@ -180,6 +182,20 @@ modify user @USER@ set DefaultAccount=lab
         self.assertNotRegex(draft, r"\[queue gpu\][^[]*preemptible")
         self.assertRegex(draft, r"\[queue gpu\][^[]*max-time = 8h")
         self.assertNotIn("account=", draft)
+
+    def test_check_fails_where_the_default_job_cannot_run(self):
+        sound = "[gpu l40s]\nmemory = 48G\n[queue gpu]\nset = partition=gpu\nset = qos=cards\n"
+        self.write("site.ini", f"[site]\nmatch-cluster = *\n{sound}")
+        self.gsub("profile", "check", "site.ini")
+        cases = [
+            ("set = qos=cards\n", "", "does not admit your default QoS"),
+            ("[gpu l40s]", "[gpu h200]\ntype = h200", "just --workload train cannot run"),
+            ("qos=cards", "qos=cards\ndefault = account=lib", "no member of an account 'lib'"),
+        ]
+        for old, new, finding in cases:
+            with self.subTest(new):
+                self.write("site.ini", f"[site]\nmatch-cluster = *\n{sound.replace(old, new)}")
+                self.assertIn(finding, self.gsub("profile", "check", "site.ini", status="failure").stderr)
 
 
 class NoCluster(OfflineTest):

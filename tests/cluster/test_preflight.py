@@ -1,6 +1,7 @@
 """Preflight: what it refuses, what it explains, and what it must let through."""
 
 import json
+import os
 import re
 import shlex
 
@@ -109,6 +110,44 @@ class Partitions(PreflightTest):
             self.assertIn(f"depends on job {second + 50}", self.refused(f"--dependency={wrong}", "--wrap=true"))
         self.submit(f"--dependency=after:{first}+99999", "--wrap=true")
 
+    def test_a_dependency_on_a_job_that_ended_the_other_way_is_refused(self):
+        good, bad = self.submit("--wrap=true"), self.submit("--wrap=false")
+        self.finish(good)
+        self.wait(bad, "FAILED")
+        for _ in range(2):
+            self.assertIn("has already failed", self.refused(f"--dependency=afterok:{bad}", "--wrap=true"))
+        self.assertIn("has already succeeded", self.refused(f"--dependency=afternotok:{good}", "--wrap=true"))
+        for sound in (f"afternotok:{bad}", f"afterok:{good}?afterok:{bad}", f"afterany:{bad}", f"afterok:{good}"):
+            self.finish(self.submit(f"--dependency={sound}", "--wrap=true"))
+        self.assertIn("has already succeeded", self.refused(f"--dependency=afternotok:{good}", "--wrap=true"))
+
+    def test_a_dependency_on_a_task_that_the_array_lacks_draws_a_warning(self):
+        array = self.submit("--hold", "--array=1-3%2", "--wrap=true")
+        self.stays_pending(self.submit(f"--dependency=afterok:{array}_3", "--wrap=true"))
+        self.assertEqual(self.submitted.stderr, "")
+        self.finish(self.submit(f"--dependency=afterok:{array}_9", "--wrap=true"))
+        self.assertIn(f"no task 9 of job {array}", self.submitted.stderr)
+
+    def test_a_job_that_cannot_meet_its_deadline_fails(self):
+        job = ("--deadline=now+1hour", "--wrap=true")
+        done = self.gsub("-t", "120", *job, status="failure")
+        self.assertIn("it asks for 2 h, and its deadline is 1 h away", done.stderr)
+        self.assertEqual((done.stdout, self.queue()), ("", []))
+        for fitting in (["-t", "50"], ["-t", "120", "--time-min=10"]):
+            self.finish(self.submit(*fitting, *job))
+
+    def test_a_dry_run_fails_where_slurm_would_reject_the_job(self):
+        for show in (["--dry-run"], ["--print", "command"]):
+            for options, cause in ((["-p", "gpuu"], "no partition 'gpuu'"), (["-p", "gpu", "--gres=gpu:9"], "4 GPUs")):
+                with self.subTest([*show, *options]):
+                    self.assertRegex(self.refused(*show, *options, "--wrap=true"), f"Slurm would reject.*{cause}")
+                    self.gsub("--force", *show, *options, "--wrap=true")
+
+    def test_the_hint_for_a_list_takes_the_highest_limit(self):
+        for names in ("debug,gpu", "gpu,debug"):
+            message = self.refused("-p", names, "-t", "100:00:00", "--wrap=true")
+            self.assertEqual(self.follow_hint(message)["TimeLimit"], "2-00:00:00")
+
 
 class OddPartitions(PreflightTest):
     definition = NODES + """
@@ -130,6 +169,65 @@ PartitionName=lavish  Nodes=n1 DefMemPerCPU=4096
         message = self.rejected("-p", "lavish", "-c", "4", "--wrap=true")
         self.assertIn("gets 4G for each core (DefMemPerCPU)", message)
         self.follow_hint(message)
+
+
+class Nodes(PreflightTest):
+    definition = """
+Licenses=matlab:2
+NodeName=DEFAULT Sockets=2 CoresPerSocket=8 RealMemory=128000
+NodeName=t[1-2] ThreadsPerCore=2 Gres=gpu:a40:4
+NodeName=h1     ThreadsPerCore=1 Gres=gpu:h200:2
+PartitionName=DEFAULT DefMemPerCPU=100
+PartitionName=twin   Nodes=t[1-2] Default=YES
+PartitionName=single Nodes=h1 MaxMemPerNode=64000
+PartitionName=cores  Nodes=h1 DefCpuPerGPU=10 Hidden=YES
+"""
+
+    def reserve(self, name, *terms):
+        self.slurm("scontrol", "create", "reservation", f"ReservationName={name}", "StartTime=now", "Duration=120",
+                   f"Users={os.getuid()}", *terms)
+        self.addCleanup(self.slurm, "scontrol", "delete", f"ReservationName={name}")
+        self.addCleanup(self.cancel_all)
+
+    def test_each_rejection_is_explained(self):
+        cases = [
+            ("-L matlib", "did you mean 'matlab'"),
+            ("-L matlab:3", "asks for 3 licences of matlab"),
+            ("-w h1", "the node h1 is not in the partition twin"),
+            ("-x t[1-2]", "-x t[1-2] leaves no node of the partition twin"),
+            ("-x t1 -N2", "the partition twin has 1 that suit it"),
+            ("-c 20 --hint=nomultithread", "offers 16 cores"),
+            ("-n 40 --ntasks-per-core=1", "32 cores at most"),
+            ("-p cores --gres=gpu:2", "gets 10 cores for each GPU (DefCpuPerGPU)"),
+        ]
+        for options, cause in cases:
+            with self.subTest(options):
+                message = self.rejected(*options.split(), "--wrap=true")
+                self.assertIn(cause, message)
+                self.follow_hint(message)
+
+    def test_all_of_a_nodes_ram_may_be_over_the_limit(self):
+        message = self.refused("-p", "single", "--mem=0", "--wrap=true")
+        self.assertIn("(MaxMemPerNode)", message)
+        self.follow_hint(message)
+
+    def test_default_cores_are_those_that_the_job_can_use(self):
+        self.finish(self.submit("--workload", "train", "--gpus", "4", "--hint=nomultithread", "--wrap=true"))
+
+    def test_a_card_is_picked_within_a_reservation_newer_than_the_cache(self):
+        self.assertEqual(self.card(self.submit("--workload", "test", "--wrap=true")), "a40")
+        self.reserve("class", "Nodes=h1")
+        self.assertEqual(self.card(self.submit("--reservation=class", "--workload", "test", "--wrap=true")), "h200")
+        self.assertIn("ruled out by --reservation", self.refused("--reservation=class", "--gpu", "a40", "--wrap=true"))
+        self.assertIn("did you mean 'class'", self.rejected("--reservation=clas", "--wrap=true"))
+        self.follow_hint(self.rejected("--reservation=class", "--wrap=true"))
+
+    def test_a_reservation_may_bring_a_partition_or_let_its_jobs_out(self):
+        self.reserve("own", "Nodes=h1", "PartitionName=single")
+        self.assertIn("(MaxMemPerNode)", self.refused("--reservation=own", "--mem=100G", "--wrap=true"))
+        self.reserve("loose", "Nodes=t1", "Flags=FLEX")
+        self.gsub("--dry-run", "--reservation=loose", "-N", "2", "--wrap=true")
+        self.finish(self.submit("--reservation=loose", "-N", "2", "-t", "5", "--wrap=true"))
 
 
 class Growing(PreflightTest):
@@ -173,6 +271,10 @@ modify user @USER@ set DefaultAccount=class
         self.finish(self.submit("--qos=lifted", "-t", "2:00:00", "--wrap=true"))
         self.assertIn("--qos lifted", self.refused("-t", "2:00:00", "--wrap=true"))
 
+    def test_a_draft_states_the_usual_limit_and_refuses_nothing_until_it_is_saved(self):
+        self.assertRegex(self.gsub("profile", "init").stdout, r"\[queue short\][^[]*max-time = 1h")
+        self.finish(self.submit("-p", "short", "--qos=lifted", "--gpu", "a40", "--hours", "50", "--wrap=true"))
+
     def test_an_account_is_named_but_never_put_in_a_command(self):
         message = self.refused("-p", "lab", "--wrap=true")
         self.assertIn("does not admit your default account class", message)
@@ -182,6 +284,74 @@ modify user @USER@ set DefaultAccount=class
     def test_wrong_names_are_explained(self):
         self.assertIn("did you mean 'lab'", self.rejected("-A", "labb", "--wrap=true"))
         self.assertIn("did you mean 'capped'", self.rejected("-q", "caped", "--wrap=true"))
+
+
+class RareLimits(PreflightTest):
+    definition = {
+        "slurm.conf": NODES + """
+SchedulerParameters=bf_interval=1
+PartitionName=lean  Nodes=ALL MaxMemPerCPU=1024
+PartitionName=whole Nodes=ALL MinNodes=2 OverSubscribe=EXCLUSIVE
+""",
+        "accounts": """
+add qos minutes MaxTRESMinsPerJob=cpu=120
+add qos running GrpTRESRunMins=cpu=120
+add qos group GrpTRES=cpu=4
+add qos pernode MaxTRESPerNode=cpu=4
+add qos tiny MaxWall=20 MaxTRESPerJob=cpu=2,mem=1G
+add account lab GrpTRES=cpu=15
+add account frozen GrpJobs=0
+add user @USER@ account=lab,frozen qos=normal,minutes,running,group,pernode,tiny
+modify user @USER@ set DefaultAccount=lab
+"""}
+
+    def test_each_is_refused_and_would_have_waited(self):
+        cases = [
+            ("-q running -c4 -t60", "GrpTRESRunMins"),
+            ("-q minutes -c4 -t60 --time-min=40", "MaxTRESMinsPerJob"),
+            ("-p lean -q group --mem=6G", "MaxMemPerCPU"),
+            ("-p lean -q group --mem-per-cpu=3G -n2", "MaxMemPerCPU"),
+            ("-p whole", "whole nodes, and so 16 cores"),
+            ("-A frozen", "GrpJobs"),
+        ]
+        for options, cause in cases:
+            with self.subTest(options):
+                job = (*options.split(), "--wrap=true")
+                message = self.refused(*job)
+                self.assertIn(cause, message)
+                self.assertNotIn("with --account frozen", message)
+                self.assertRegex(self.stays_pending(self.sbatch(*job))["Reason"], "^(QOS|Assoc)")
+                self.cancel_all()
+                if "frozen" not in options:
+                    self.follow_hint(message)
+
+    def test_time_min_gets_a_job_past_a_limit_on_minutes(self):
+        for qos in ("minutes", "running"):
+            self.finish(self.submit("-q", qos, "-c4", "-t60", "--time-min=10", "--wrap=true"))
+
+    def test_tasks_that_slurm_packs_past_a_limit_per_node_are_read_back(self):
+        job = ("-q", "pernode", "-n6", "--wrap=true")
+        self.assertIn("may never start", self.gsub("--dry-run", *job).stderr)
+        message = self.gsub(*job, status="failure").stderr
+        self.assertIn("so gsub cancelled it", message)
+        self.assertEqual(self.follow_hint(message)["NumNodes"], "2")
+
+    def test_tasks_that_other_jobs_force_apart_run(self):
+        for node in self.nodes():
+            self.wait(self.sbatch("-q", "group" if node == "n1" else "normal", "-w", node, "-c4", "--wrap=sleep 600"),
+                      "RUNNING")
+        self.finish(self.submit("-q", "pernode", "-n6", "--wrap=true"))
+
+    def test_defaults_are_cut_to_the_jobs_own_qos_and_written_values_are_not(self):
+        for profile in ("", "[site]\ncpus-per-gpu = 4\nram-per-gpu = 4G\n[gpu a40]\nmemory = 48G\n[queue long]\n"
+                            "set = partition=long\n"):
+            site = ("--site", self.profile("ours", profile).stem) if profile else ()
+            job = (*site, "--workload", "test", "-q", "tiny", "--wrap=true")
+            fields = self.finish(self.submit(*job))
+            self.assertEqual([fields[name] for name in ("NumCPUs", "MinMemoryNode", "TimeLimit")],
+                             ["2", "1G", "00:20:00"])
+            for written in (["--mem=2G"], ["-c3"], ["--hours", "0.5"]):
+                self.assertIn("the QoS tiny allows", self.refused(*written, *job))
 
 
 class ServerPlugin(PreflightTest):
@@ -229,6 +399,10 @@ function slurm_job_modify() return slurm.SUCCESS end
     def test_a_dry_run_warns(self):
         done = self.gsub("--dry-run", "-p", "short", "-t", "2-0", "--wrap=true")
         self.assertIn("warning: the job will never start unless the site changes it", done.stderr)
+        self.assertIn("will reject the job unless", self.gsub("--dry-run", "-p", "auto", "--wrap=true").stderr)
+
+    def test_check_passes_a_job_that_the_site_may_mend(self):
+        self.gsub("check", self.script("#SBATCH -p short -t 2:00:00", "true"))
 
 
 class ClientFilter(ServerPlugin):

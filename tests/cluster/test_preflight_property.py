@@ -17,6 +17,7 @@ LIMIT = re.compile(r"^(Partition|QOS|Assoc|BadConstraints|MaxMem)|not permitted"
 NODES = """
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1
 MaxArraySize=50
+Licenses=matlab:2
 DefMemPerCPU=100
 NodeName=DEFAULT Sockets=1 ThreadsPerCore=1
 NodeName=cpu[1-3] CoresPerSocket=8  RealMemory=16384 Features=intel
@@ -39,6 +40,8 @@ AccountingStorageTRES=gres/gpu,gres/gpu:a100
 PartitionName=batch Nodes=cpu[1-3] MaxTime=4:00:00 DefaultTime=30 Default=YES
 PartitionName=gpu   Nodes=t[1-2],a[1-2] MaxTime=24:00:00 DefaultTime=3:00:00 QOS=cards
 PartitionName=debug Nodes=t[1-2] MaxTime=30 DefaultTime=10 MaxNodes=1 DenyQos=small
+PartitionName=lean  Nodes=cpu[1-3] DefaultTime=30 MaxMemPerCPU=2048
+PartitionName=pair  Nodes=cpu[1-3] DefaultTime=30 MinNodes=2
 PartitionName=lab   Nodes=a[1-2] MaxTime=24:00:00 DefaultTime=30 AllowAccounts=lab AllowQos=long,small
 """,
     "accounts": """
@@ -48,9 +51,11 @@ add qos small
 modify qos cards set MaxTRESPerUser=gres/gpu=5,gres/gpu:a100=3 MinTRESPerJob=gres/gpu=1
 modify qos long set MaxWall=48:00:00 MaxTRESPerUser=gres/gpu=8 Flags=PartitionTimeLimit,PartitionMaxNodes,OverPartQOS
 modify qos small set MaxWall=2:00:00 MaxTRESPerJob=cpu=8,mem=20G,node=1 MaxTRESPerNode=gres/gpu=2
+add qos minutes MaxTRESMinsPerJob=cpu=480 GrpTRESRunMins=node=600
+add account frozen GrpJobs=0
 add account class MaxWall=6:00:00 GrpTRES=cpu=20
 add account lab
-add user @USER@ account=class,lab qos=normal,long,small
+add user @USER@ account=class,lab,frozen qos=normal,long,small,minutes
 modify user @USER@ set DefaultAccount=class
 """,
 }
@@ -60,12 +65,13 @@ SIZES = [
     (0.6, [f"--time={time}" for time in ("10", "30", "31", "2:00:00", "4:00:00", "8:00:00", "1-0", "1-1", "3-0", "0")]),
     (0.3, ["--ntasks=2", "--ntasks=6", "--ntasks=20", "--ntasks=60", "--ntasks-per-node=2", "--ntasks-per-node=12"]),
     (0.3, [f"--cpus-per-task={cpus}" for cpus in (2, 4, 8, 12, 17)]),
-    (0.35, ["--mem=1G", "--mem=20G", "--mem=30G", "--mem=65G", "--mem-per-cpu=2G", "--mem-per-cpu=9G"]),
+    (0.35, ["--mem=0", "--mem=1G", "--mem=20G", "--mem=30G", "--mem=65G", "--mem-per-cpu=2G", "--mem-per-cpu=9G"]),
     (0.5, ["--gres=gpu:1", "--gres=gpu:2", "--gres=gpu:3", "--gres=gpu:5", "--gres=gpu:a100:1", "--gres=gpu:a100:4",
            "--gres=gpu:t4:2", "--gres=gpu:v100:1", "--gpus=1", "--gpus=4", "--gpus=6", "--gpus=13",
            "--gpus-per-node=2"]),
     (0.15, [f"--constraint={terms}" for terms in ("intel", "amd", "ssd&intel", "intel&amd", "amd|intel", "arm")]),
     (0.06, ["--array=1-2", "--array=49", "--array=50"]),
+    (0.05, ["--licenses=matlab", "--licenses=matlab:3", "--licenses=stata"]),
 ]
 
 
@@ -133,6 +139,9 @@ class Property:
             if (done.returncode == 0) != runs:
                 disagreements.append(f"{shlex.join(request[:-2])}\n  Slurm: {'ran it' if runs else reason.strip()}"
                                      f"\n  gsub: {done.stderr.strip() or 'submitted it'}")
+            dry = self.gsub("--dry-run", *request, status=None)
+            if runs and dry.returncode:
+                disagreements.append(f"--dry-run {shlex.join(request[:-2])}\n  Slurm: ran it\n  gsub: {dry.stderr.strip()}")
             refusals += "can never start" in done.stderr
             hints += [shlex.split(hint, comments=True) for hint in re.findall(r"(?:try|with): gsub (.*)", done.stderr)]
         self.cancel_all()
@@ -153,6 +162,8 @@ class PartitionLimits(Property, ClusterTest):
             "gpu", "gpu", "gpu", "debug", "wide", "capped", "whole", "debug,gpu", "batch,debug", "batch,wide", "gpus")]),
         (0.35, [f"--nodes={nodes}" for nodes in ("1", "1", "2", "2", "3", "5", "1-2", "2-4")]),
         (0.06, ["--exclusive"]),
+        (0.25, ["--nodelist=a1", "--nodelist=t1", "--nodelist=t1,a1", "--nodelist=cpu[1-2]", "--exclude=a1",
+                "--exclude=a[1-2]", "--exclude=cpu[2-3],t1"]),
     ]
 
 
@@ -161,8 +172,10 @@ class AccountingLimits(Property, ClusterTest):
 
     definition = ACCOUNTING
     choices = [
-        (0.85, [f"--partition={names}" for names in ("gpu", "gpu", "gpu", "debug", "lab", "debug,gpu")]),
+        (0.85, [f"--partition={names}" for names in ("gpu", "gpu", "gpu", "debug", "lab", "debug,gpu", "lean", "lean", "pair")]),
         (0.3, [f"--nodes={nodes}" for nodes in (1, 1, 2, 2, 3, 5)]),
-        (0.55, ["--qos=long", "--qos=long", "--qos=small", "--qos=small", "--qos=normal", "--qos=lung"]),
-        (0.4, ["--account=lab", "--account=lab", "--account=lab", "--account=class", "--account=lib"]),
+        (0.55, ["--qos=long", "--qos=long", "--qos=small", "--qos=small", "--qos=normal", "--qos=lung",
+                "--qos=minutes", "--qos=minutes"]),
+        (0.4, ["--account=lab", "--account=lab", "--account=lab", "--account=class", "--account=lib",
+               "--account=frozen"]),
     ]

@@ -33,13 +33,14 @@ class Cache(CacheTest):
 
     def test_a_warm_submission_is_one_rpc(self):
         self.assertEqual(self.calls(*JOB), {"REQUEST_BUILD_INFO": 1, "REQUEST_PARTITION_INFO": 1,
-                                            "REQUEST_NODE_INFO": 1, "REQUEST_SUBMIT_BATCH_JOB": 1})
+                                            "REQUEST_NODE_INFO": 1, "REQUEST_RESERVATION_INFO": 1,
+                                            "REQUEST_LICENSE_INFO": 1, "REQUEST_SUBMIT_BATCH_JOB": 1})
         self.assertEqual(self.calls(*JOB), {"REQUEST_SUBMIT_BATCH_JOB": 1})
         self.assertEqual(self.calls("--gpu-mem", "30G", "--hold", "--wrap=true"), {"REQUEST_SUBMIT_BATCH_JOB": 1})
 
     def test_only_the_first_job_to_follow_a_new_one_asks_about_it(self):
         after = f"--dependency=afterok:{self.submit(*JOB)}"
-        self.assertEqual(self.calls(after, *JOB), {"REQUEST_BUILD_INFO": 1, "REQUEST_SUBMIT_BATCH_JOB": 1})
+        self.assertEqual(self.calls(after, *JOB), {"REQUEST_JOB_INFO_SINGLE": 1, "REQUEST_SUBMIT_BATCH_JOB": 1})
         self.assertEqual(self.calls(after, *JOB), {"REQUEST_SUBMIT_BATCH_JOB": 1})
 
     def test_the_queue_is_read_only_to_start_sooner(self):
