@@ -105,7 +105,7 @@ bool checkpoint_plan(const struct settings *written, struct runner *runner, stru
                   "--checkpoint; gsub passes it on to the program", error) &&
            impose(job, asked, OPT_OPEN_MODE, "append", "one log for all the runs", error) &&
            (!runner->requeues || impose(job, asked, OPT_REQUEUE, NULL,
-                                        text_format("up to %s, unless it ends with status 0",
+                                        text_format("up to %s, after the signal",
                                                     units_plural(runner->requeues, "time")),
                                         error));
 }

@@ -79,18 +79,24 @@ gsub_warn() {
 	gsub_warned=1
 	[[ -z $gsub_child ]] || met=$(gsub_deliver "$gsub_child")
 	[[ $met != *srun* ]] || met+=$(gsub_deliver_to_steps)
-	[[ $met == *signalled* ]] || gsub_say "no program in the job handles SIG$gsub_signal, so none was told"
+	if [[ $met == *signalled* ]]; then
+		gsub_told=1
+	else
+		gsub_say "no program in the job handles SIG$gsub_signal, so none was told"
+	fi
 }
 
+# A program that saves and stops often exits with 0, so once it is told, no status means finished.
 gsub_conclude() {
 	gsub_may_requeue && kill "$gsub_timer" 2>/dev/null
 	if [[ $gsub_ending ]]; then
 		return
-	elif ((gsub_unfinished == 0)); then
-		gsub_say "the script ended with status 0, so it has finished; any other would have requeued it"
+	elif ((gsub_unfinished == 0)) && [[ -z $gsub_told ]]; then
+		gsub_say "the script ended with status 0 before it was told, so it has finished"
 	elif gsub_may_requeue; then
 		gsub_requeue
 	else
 		gsub_say "the job has not finished, but --max-requeues allows no more than $gsub_requeues"
+		gsub_status=$((gsub_status ? gsub_status : 1))
 	fi
 }

@@ -35,8 +35,8 @@ gsub_run_item() {
 	((gsub_pack == 1)) || gsub_say "item $GSUB_ITEM: $*"
 	gsub_record started
 	gsub_item "$@"
-	# A script that tidies up and exits with 0 when the job is ended has still not finished.
-	if [[ $gsub_ending ]]; then gsub_record stopped; else gsub_record "$gsub_status"; fi
+	# A script that tidies up and exits with 0 when it is told to stop has still not finished.
+	if [[ $gsub_ending$gsub_told ]]; then gsub_record stopped; else gsub_record "$gsub_status"; fi
 	((gsub_status)) || return
 	gsub_failure=$gsub_status
 	((gsub_pack == 1)) || gsub_say "item $GSUB_ITEM failed with status $gsub_status"

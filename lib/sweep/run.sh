@@ -73,7 +73,7 @@ gsub_tidy() {
 } 2>/dev/null
 
 gsub_main() {
-	gsub_copy='' gsub_child='' gsub_ending='' gsub_warned='' gsub_noted=()
+	gsub_copy='' gsub_child='' gsub_ending='' gsub_warned='' gsub_told='' gsub_noted=()
 	gsub_post_witness
 	trap gsub_tidy EXIT
 	for gsub_name in HUP INT QUIT USR1 USR2 ALRM TERM ABRT XCPU VTALRM PROF IO PWR URG CONT WINCH {34..64}; do

@@ -86,17 +86,27 @@ class Checkpoint(ClusterTest):
             self.assertIn("saved 0", self.text(job))
 
     def test_a_job_that_finished_failed_or_was_cancelled_is_not_requeued(self):
-        done = self.submit("--checkpoint", "USR1", "train.py", "USR1", "0")
+        done = self.submit("--checkpoint", "USR1", "--wrap", "echo ready 0; until [ -e end ]; do sleep 0.1; done")
         broken = self.submit("--checkpoint", "USR1", "--wrap", "exit 3")
         warned = self.submit("--checkpoint", "USR1", "train.py", "USR1", "on")
         same_signal = self.submit("--checkpoint", "TERM", "train.py", "TERM", "1")
         self.warn(done)
+        self.shows(done, "none was told")
+        self.write("end", "")
         self.warn(warned)
         self.shows(warned, "saved 0")
         self.shows(same_signal, "ready 0")
         self.cancel(warned, same_signal)
         for job, state in {done: "COMPLETED", broken: "FAILED", warned: "CANCELLED", same_signal: "CANCELLED"}.items():
             self.assertEqual(self.wait(job, state)["Restarts"], "0")
+
+    def test_a_program_that_saves_and_exits_with_0_has_not_finished(self):
+        job = self.submit("--checkpoint", "USR1", "train.py", "USR1", "0")
+        last = self.submit("--checkpoint", "USR1", "--max-requeues", "0", "train.py", "USR1", "0")
+        self.warn(job)
+        self.warn(last)
+        self.requeued(job)
+        self.assertEqual(self.wait(last, "FAILED")["ExitCode"], "1:0")
 
     def test_a_job_that_goes_on_or_cannot_hear_is_requeued_before_its_limit(self):
         saving = self.submit("--checkpoint", "USR1@3", "train.py", "USR1", "on")
@@ -112,7 +122,7 @@ class Checkpoint(ClusterTest):
         bodies = ["./train.py USR1 9", "trap 'echo saved 0; exit 9' USR1; sleep 1000 & wait"]
         timed = [self.submit("--checkpoint", "USR1@20", "--time", "1", self.script(body)) for body in bodies * 4]
         bounded = self.submit("--checkpoint", "USR1", "--max-requeues", "1", "train.py", "USR1", "9")
-        script = self.script('echo "ran $1"', "[[ $1 != 2 || $SLURM_RESTART_COUNT ]] || ./train.py USR1 9")
+        script = self.script('echo "ran $1"', "[[ $1 != 2 || $SLURM_RESTART_COUNT ]] || ./train.py USR1 0")
         packed = f"{self.submit('--checkpoint', 'USR1', '--sweep', 'n=1..3', '--pack', '3', script, '{n}')}_1"
         for step in (self.warn, self.requeued, self.resume):
             step(bounded)
