@@ -79,7 +79,8 @@ void dependency_check(const struct local_slurm *local, const struct plan *plan,
             text_format("gsub why %" PRIu32 " says how it ended; afterany takes either end", id);
     } else if (link.names_task && job.is_known && link.task >= job.array_size) {
         diags_add(found, SEVERITY_WARNING, "unknown-dependency", setting->origin,
-                  "Slurm holds no task %" PRIu64 " of job %" PRIu32 ", and will not wait for it",
+                  "Slurm holds no task %" PRIu64 " of job %" PRIu32
+                  ", so the job cannot wait for it",
                   link.task, id)
             ->hint = text_format("squeue --array --jobs %" PRIu32 " lists its tasks", id);
     } else if (!job.has_ended) {

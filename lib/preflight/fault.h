@@ -10,7 +10,7 @@ struct fault {
     bool is_accepted;    /* Slurm may take the job all the same, and leave it waiting */
     bool is_uncertain;   /* it holds on an idle cluster, but Slurm may lay the job out otherwise */
     uint64_t allowed;    /* the limit that the job is past, if it is one */
-    const char *limit;   /* its name, if it is one of a partition, QoS or account */
+    const char *limit;   /* its name, if a default that is past it may be cut */
     unsigned progress;   /* how many checks the job passed first */
     enum option_id cure; /* an option to change, or OPT_UNKNOWN */
     const char *cure_value;

@@ -105,7 +105,7 @@ struct fault placement_obstacle(const struct snapshot *snapshot, const struct se
 
     if (rejected.count)
         return rejected.items[0];
-    enum verdict verdict = layout_tasks(options, 0, &layout, &conflict);
+    enum verdict verdict = layout_tasks(options, demand.hosts.count, &layout, &conflict);
     if (verdict == VERDICT_EXACT)
         verdict = layout_cards(options, &layout, &conflict);
     if (verdict == VERDICT_INVALID)

@@ -212,13 +212,15 @@ static struct fault check_jobs(const struct audit *audit, const struct limit *li
                       allows(limit, limit->value ? units_plural(limit->value, "job") : "no job"));
 }
 
-/* A job that has passed the partition's checks has its MinNodes, unless it has too few tasks. */
+/* A job that has passed the partition's checks has its MinNodes. With fewer tasks than that, what
+ * it is billed for is clear only on whole nodes. */
 static uint64_t least_nodes(const struct standing *standing, const struct demand *demand,
                             const struct room *room)
 {
     const uint64_t least = standing->partition->min_nodes;
-    const bool is_exempt = (standing->qos && standing->qos->lifts_min_nodes) ||
-                           (demand->tasks && demand->tasks < least);
+    const bool is_exempt =
+        (standing->qos && standing->qos->lifts_min_nodes) ||
+        (demand->tasks && demand->tasks < least && !standing->partition->is_whole_node);
 
     return is_exempt ? room->nodes : MAX(room->nodes, least);
 }

@@ -157,7 +157,8 @@ static struct fault check_nodes(const struct standing *standing, const struct de
     /* The top of a range counts too, unless other counts may bring it down. */
     if (demand->states_nodes && demand->most_nodes > most &&
         (!demand->tasks || demand->most_tasks_on_node == NO_LIMIT) &&
-        !settings_have(demand->options, OPT_GPUS)) {
+        (!settings_have(demand->options, OPT_GPUS) ||
+         demand_gres(demand, "gpu", NULL, 1) >= demand->most_nodes)) {
         return with_nodes(fault_make("partition-nodes", nodes, "the job asks for up to %s%s",
                                      units_plural(demand->most_nodes, "node"), too_many),
                           text_format("%" PRIu64 "-%" PRIu64, demand->least_nodes, most));

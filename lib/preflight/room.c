@@ -207,12 +207,12 @@ static bool keep_enough(struct search *search, const char *resource, uint64_t as
     if (!most && has == gres_of)
         return fail(search, lack_gres(search, suitable));
     search->progress++;
-    return fail(
-        search,
-        fault_excess("node-size", search->demand, resource, asked, most,
-                     text_format(" on one node, and the largest %snode of the partition %s "
-                                 "offers %s",
-                                 suitable, search->partition->name, fault_amount(resource, most))));
+    struct fault fault = fault_excess(
+        "node-size", search->demand, resource, asked, most,
+        text_format(" on one node, and the largest %snode of the partition %s offers %s", suitable,
+                    search->partition->name, fault_amount(resource, most)));
+    fault.limit = "what a node can give";
+    return fail(search, fault);
 }
 
 /* Whether a job can have the node to itself, as 1 or 0. */
@@ -352,8 +352,11 @@ static bool has_enough_nodes(struct search *search)
 struct room room_find(const struct snapshot *snapshot, const struct partition *partition,
                       const struct demand *demand)
 {
-    struct search search = {snapshot, partition, demand, .room.nodes = demand->least_nodes};
+    struct demand sized = *demand;
+    struct search search = {snapshot, partition, &sized, .room.nodes = demand->least_nodes};
 
+    /* Only --mem=0 is resolved: ram_of() allows for the cores that Slurm adds. */
+    sized.ram_per_node = demand_within(demand, snapshot, partition).ram_per_node;
     if (snapshot_hides_nodes(snapshot, partition))
         return search.room;
     const struct fault unreached = reach_find(snapshot, partition, demand, &search.room.classes);

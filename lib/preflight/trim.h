@@ -4,8 +4,8 @@
 
 #include "plan/plan.h"
 
-/* Cuts the cores, RAM and time that gsub chose to the limits of the job's QoS, account and
- * partition, if that lets it run. What the user wrote stays. `snapshot` may be NULL. */
+/* Cuts the cores, RAM and time that gsub chose to the limits of the job's QoS, account,
+ * partition and nodes, if that lets it run. What the user wrote stays. `snapshot` may be NULL. */
 void trim_defaults(struct plan *plan, const struct snapshot *snapshot, bool may_be_rewritten);
 
 #endif

@@ -137,8 +137,10 @@ static struct strv read_options(const slurm_job_info_t *job)
     add_text(&options, "time", job->time_limit == INFINITE ? "UNLIMITED" : NULL);
     add_number(&options, "time", job->time_limit, NO_VAL);
     add_number(&options, "time-min", job->time_min, NO_VAL);
-    /* With no upper bound the count of nodes is only Slurm's estimate. */
-    if (job->max_nodes && job->max_nodes < NO_VAL)
+    /* With no upper bound the count of nodes is only Slurm's estimate. Later series report the
+     * count of tasks as the bound then. */
+    const bool is_implied = job->max_nodes == job->num_tasks && job->num_nodes < job->max_nodes;
+    if (job->max_nodes && job->max_nodes < NO_VAL && !is_implied)
         add_text(&options, "nodes", text_format("%u-%u", job->num_nodes, job->max_nodes));
     add_number(&options, "ntasks", job->num_tasks, NO_VAL);
     add_number(&options, "ntasks-per-node", job->ntasks_per_node, NO_VAL16);

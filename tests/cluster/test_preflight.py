@@ -125,13 +125,15 @@ class Partitions(PreflightTest):
         array = self.submit("--hold", "--array=1-3%2", "--wrap=true")
         self.stays_pending(self.submit(f"--dependency=afterok:{array}_3", "--wrap=true"))
         self.assertEqual(self.submitted.stderr, "")
-        self.finish(self.submit(f"--dependency=afterok:{array}_9", "--wrap=true"))
-        self.assertIn(f"no task 9 of job {array}", self.submitted.stderr)
+        job = (f"--dependency=afterok:{array}_9", "--wrap=true")  # which 22.05 starts at once, and 26.05 rejects
+        done = self.gsub(*job, status=self.command("sbatch", *job, status=None).returncode)
+        self.assertIn(f"no task 9 of job {array}", done.stderr)
 
     def test_a_job_that_cannot_meet_its_deadline_fails(self):
         job = ("--deadline=now+1hour", "--wrap=true")
         done = self.gsub("-t", "120", *job, status="failure")
-        self.assertIn("it asks for 2 h, and its deadline is 1 h away", done.stderr)
+        # 26.05 rejects it.
+        self.assertRegex(done.stderr, "it asks for 2 h, and its deadline is 1 h away|time limit is invalid")
         self.assertEqual((done.stdout, self.queue()), ("", []))
         for fitting in (["-t", "50"], ["-t", "120", "--time-min=10"]):
             self.finish(self.submit(*fitting, *job))
@@ -178,7 +180,7 @@ NodeName=DEFAULT Sockets=2 CoresPerSocket=8 RealMemory=128000
 NodeName=t[1-2] ThreadsPerCore=2 Gres=gpu:a40:4
 NodeName=h1     ThreadsPerCore=1 Gres=gpu:h200:2
 PartitionName=DEFAULT DefMemPerCPU=100
-PartitionName=twin   Nodes=t[1-2] Default=YES
+PartitionName=twin   Nodes=t[1-2] Default=YES MaxMemPerCPU=2000
 PartitionName=single Nodes=h1 MaxMemPerNode=64000
 PartitionName=cores  Nodes=h1 DefCpuPerGPU=10 Hidden=YES
 """
@@ -197,6 +199,7 @@ PartitionName=cores  Nodes=h1 DefCpuPerGPU=10 Hidden=YES
             ("-x t[1-2]", "-x t[1-2] leaves no node of the partition twin"),
             ("-x t1 -N2", "the partition twin has 1 that suit it"),
             ("-c 20 --hint=nomultithread", "offers 16 cores"),
+            ("--mem=0", "offers 64000M of host RAM"),
             ("-n 40 --ntasks-per-core=1", "32 cores at most"),
             ("-p cores --gres=gpu:2", "gets 10 cores for each GPU (DefCpuPerGPU)"),
         ]
@@ -211,8 +214,14 @@ PartitionName=cores  Nodes=h1 DefCpuPerGPU=10 Hidden=YES
         self.assertIn("(MaxMemPerNode)", message)
         self.follow_hint(message)
 
+    def test_a_whole_node_counts_ram_for_every_core(self):
+        job = ("-p", "single", "--exclusive", "--mem-per-cpu=5G", "--wrap=true")
+        self.assertIn("(MaxMemPerNode)", self.refused(*job))
+        self.stays_pending(self.sbatch(*job))
+
     def test_default_cores_are_those_that_the_job_can_use(self):
         self.finish(self.submit("--workload", "train", "--gpus", "4", "--hint=nomultithread", "--wrap=true"))
+        self.assertIn("16 cores, 31G host RAM", self.submitted.stderr)
 
     def test_a_card_is_picked_within_a_reservation_newer_than_the_cache(self):
         self.assertEqual(self.card(self.submit("--workload", "test", "--wrap=true")), "a40")

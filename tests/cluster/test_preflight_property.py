@@ -77,11 +77,12 @@ SIZES = [
 
 class Property:
     choices = []
+    sizes = SIZES
 
     def requests(self):
         chance = random.Random(SEED)
         for _ in range(REQUESTS):
-            request = [chance.choice(options) for odds, options in self.choices + SIZES if chance.random() < odds]
+            request = [chance.choice(options) for odds, options in self.choices + self.sizes if chance.random() < odds]
             if any(word.startswith("--time=") and word != "--time=10" for word in request) and chance.random() < 0.15:
                 request.append("--time-min=20")
             yield [*request, "--output=/dev/null", "--wrap=true"]
@@ -171,6 +172,7 @@ class AccountingLimits(Property, ClusterTest):
     """With no --exclusive and no range of nodes: what those count for is up to Slurm's choice, so gsub lets them try."""
 
     definition = ACCOUNTING
+    sizes = [(odds * 0.7, options) for odds, options in SIZES]  # or too few would pass all the limits
     choices = [
         (0.85, [f"--partition={names}" for names in ("gpu", "gpu", "gpu", "debug", "lab", "debug,gpu", "lean", "lean", "pair")]),
         (0.3, [f"--nodes={nodes}" for nodes in (1, 1, 2, 2, 3, 5)]),
