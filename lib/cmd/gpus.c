@@ -46,7 +46,7 @@ static int show(const struct context *context, const struct gpus_view *view, boo
     if (as_json)
         status = ui_output(report_gpus_json(view, &context->errors));
     else if (view->inventory.count)
-        status = ui_output(report_gpus(view, ui_colour(stdout)));
+        status = ui_output(report_gpus(view, ui_colour(stdout), ui_width(stdout)));
     if (view->inventory.count)
         say_doubts(context, view);
     /* The planner's hints are submissions, and no script was given here. */

@@ -67,5 +67,5 @@ int cmd_jobs(const struct strv *words)
         judge(&context, &all, &view);
     return ui_output(settings_have(&request.written, OPT_JSON)
                          ? report_jobs_json(&view)
-                         : report_jobs(&view, ui_colour(stdout)));
+                         : report_jobs(&view, ui_colour(stdout), ui_width(stdout)));
 }

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "report/fold.h"
 #include "report/style.h"
 #include "util/quote.h"
 #include "util/strbuf.h"
@@ -15,6 +17,15 @@ bool ui_colour(FILE *stream)
     const char *refused = getenv("NO_COLOR");
 
     return (!refused || !*refused) && !text_equal(getenv("TERM"), "dumb") && isatty(fileno(stream));
+}
+
+size_t ui_width(FILE *stream)
+{
+    struct winsize size;
+
+    if (ioctl(fileno(stream), TIOCGWINSZ, &size) != 0)
+        return FOLD_NEVER;
+    return size.ws_col ? size.ws_col - 1U : FOLD_WIDTH;
 }
 
 void ui_say(const struct diag *diag)
@@ -27,18 +38,20 @@ void ui_say(const struct diag *diag)
     };
     const bool colour = ui_colour(stderr);
     const char *where = origin_text(diag->origin);
+    const char *severity =
+        style_apply(styles[diag->severity], colour, severity_name(diag->severity));
+    const char *text = where ? text_format("%s: %s", where, diag->text) : diag->text;
+    const size_t width = ui_width(stderr);
     struct strbuf out = {0};
 
-    strbuf_addf(&out, "gsub: %s: ",
-                style_apply(styles[diag->severity], colour, severity_name(diag->severity)));
-    if (where)
-        strbuf_addf(&out, "%s: ", quote_terminal(where));
-    strbuf_addf(&out, "%s\n", quote_terminal(diag->text));
+    strbuf_add(&out,
+               fold_message(text_format("gsub: %s: ", severity), quote_terminal(text), width));
     ARRAY_EACH(detail, &diag->details)
-        strbuf_addf(&out, "  %s\n", quote_terminal(*detail));
+        strbuf_add(&out, fold_message("  ", quote_terminal(*detail), width));
     if (diag->hint)
-        strbuf_addf(&out, "  %s: %s\n", style_apply(STYLE_CYAN, colour, "hint"),
-                    quote_terminal(diag->hint));
+        strbuf_add(&out,
+                   fold_message(text_format("  %s: ", style_apply(STYLE_CYAN, colour, "hint")),
+                                quote_terminal(diag->hint), width));
     fputs(strbuf_text(&out), stderr);
 }
 

@@ -9,6 +9,9 @@
 /* Whether to colour what goes to `stream`: on a terminal, unless NO_COLOR is set. */
 bool ui_colour(FILE *stream);
 
+/* The width to fold to: the terminal's, or FOLD_NEVER where `stream` is none. */
+size_t ui_width(FILE *stream);
+
 void ui_say(const struct diag *diag);
 void ui_say_all(const struct diags *list);
 

@@ -53,5 +53,5 @@ int cmd_why(const struct strv *words)
     const struct diagnosis diagnosis = diagnose(&local, &found, try_again);
     return ui_output(settings_have(&request.written, OPT_JSON)
                          ? report_why_json(&diagnosis)
-                         : report_why(&diagnosis, ui_colour(stdout)));
+                         : report_why(&diagnosis, ui_colour(stdout), ui_width(stdout)));
 }

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cmd/ui.h"
@@ -75,17 +74,9 @@ void prompt_pause(void)
     sigaction(SIGINT, &former_interrupt, NULL);
 }
 
-static size_t screen_width(void)
-{
-    struct winsize size = {0};
-
-    ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    return size.ws_col ? size.ws_col - 1U : FOLD_WIDTH;
-}
-
 void prompt_put(const char *lines)
 {
-    fputs(fold_text(lines, screen_width()), stderr);
+    fputs(fold_text(lines, ui_width(stderr)), stderr);
 }
 
 void prompt_say(enum style style, const char *text)

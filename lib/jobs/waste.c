@@ -11,6 +11,8 @@
 #include "util/file.h"
 #include "util/units.h"
 
+#define JOBS "{jobs}"
+
 enum {
     LONG_SESSION_MINUTES = 2 * MINUTES_PER_HOUR,
     LONG_SESSION_LIMIT = 8 * MINUTES_PER_HOUR,
@@ -36,6 +38,11 @@ struct runs {
     ARRAY_OF(struct run);
 };
 
+const char *waste_command(const struct waste *waste, const char *jobs)
+{
+    return waste->command ? text_replace(waste->command, JOBS, jobs) : NULL;
+}
+
 void waste_in_session(const struct job_status *job, struct wastes *found)
 {
     const bool is_long = job->seconds >= (uint64_t)LONG_SESSION_MINUTES * 60;
@@ -52,8 +59,7 @@ void waste_in_session(const struct job_status *job, struct wastes *found)
                                       job->minutes == MINUTES_UNLIMITED
                                           ? "for ever"
                                           : text_format("for %s", units_duration(job->minutes))),
-                "long work belongs in a batch job; if it is idle, end it",
-                text_format("scancel %s", status_label(job))});
+                "long work belongs in a batch job; if it is idle, end it", "scancel " JOBS});
 }
 
 static struct records recent_records(const char *cluster)
@@ -180,17 +186,18 @@ static void check_limit(const struct run *run, const struct runs *past, struct w
     const bool is_same = run->record && longest->record && !job->array_id &&
                          text_equal(record_work(run->record), record_work(longest->record)) &&
                          text_equal(run->record->script.text, longest->record->script.text);
-    ARRAY_PUSH(found, {job, "long-limit",
-                       text_format("asks for %s, but its script took at most %s before (job %s)",
-                                   job->minutes == MINUTES_UNLIMITED ? "unlimited time"
-                                                                     : units_duration(job->minutes),
-                                   clock_span(longest->job->seconds), status_label(longest->job)),
-                       text_format("a shorter limit starts sooner and lets others be scheduled; if "
-                                   "the work is alike, %s will do",
-                                   units_duration(enough)),
-                       is_same ? text_format("scontrol update job=%s timelimit=%s",
-                                             status_label(job), units_slurm_time(enough))
-                               : NULL});
+    ARRAY_PUSH(found,
+               {job, "long-limit",
+                text_format("asks for %s, but its script took at most %s before (job %s)",
+                            job->minutes == MINUTES_UNLIMITED ? "unlimited time"
+                                                              : units_duration(job->minutes),
+                            clock_span(MAX(longest->job->seconds, 1)), status_label(longest->job)),
+                text_format("a shorter limit starts sooner and lets others be scheduled; if "
+                            "the work is alike, %s will do",
+                            units_duration(enough)),
+                is_same ? text_format("scontrol update job=" JOBS " timelimit=%s",
+                                      units_slurm_time(enough))
+                        : NULL});
 }
 
 /* By its type, or else as the only card of its partition. */

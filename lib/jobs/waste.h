@@ -11,12 +11,15 @@ struct waste {
     const char *rule; /* a stable name for programs */
     const char *text;
     const char *advice;
-    const char *command; /* or NULL */
+    const char *command; /* or NULL; see waste_command() */
 };
 
 struct wastes {
     ARRAY_OF(struct waste);
 };
+
+/* The command that mends it, for a comma list of jobs with the same finding; or NULL. */
+const char *waste_command(const struct waste *waste, const char *jobs);
 
 /* An interactive job that has held cards for hours, or may do so for very long. */
 void waste_in_session(const struct job_status *job, struct wastes *found);

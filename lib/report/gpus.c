@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
+#include "report/fold.h"
 #include "report/json.h"
 #include "report/style.h"
+#include "util/strbuf.h"
 #include "util/units.h"
 
 #define FULL_BAR "##########"
@@ -13,13 +15,6 @@
 enum {
     BAR_WIDTH = sizeof(FULL_BAR) - 1,
     WIDEST_CELL = 44,
-};
-
-struct tally {
-    uint64_t total;
-    uint64_t free;
-    uint64_t down;
-    uint64_t per_node;
 };
 
 /* What one job may have in a queue; 0 where no limit is known. */
@@ -49,7 +44,7 @@ struct inventory report_gpus_select(const struct candidates *candidates)
     return inventory_take(&offered);
 }
 
-static struct tally count_stock(const struct stock *stock)
+struct tally report_gpus_count(const struct stock *stock)
 {
     struct tally tally = {0};
 
@@ -144,7 +139,7 @@ static struct cell fit_cell(const struct candidate *candidate)
 
 static void add_stock(const struct gpus_view *view, const struct stock *stock, struct table *table)
 {
-    const struct tally tally = count_stock(stock);
+    const struct tally tally = report_gpus_count(stock);
 
     ARRAY_EACH(place, &stock->places) {
         const bool is_first = place == stock->places.items;
@@ -162,7 +157,28 @@ static void add_stock(const struct gpus_view *view, const struct stock *stock, s
     }
 }
 
-const char *report_gpus(const struct gpus_view *view, bool colour)
+/* The first `split` cells of each row on a line, if it has any, and the others under it. */
+static const char *render_stacked(const struct table *table, size_t split, bool colour)
+{
+    struct table cards = {0};
+    struct table queues = {0};
+    struct strbuf out = {0};
+
+    ARRAY_EACH(row, table) {
+        struct row *card = ARRAY_PUSH(&cards, {0});
+        struct row *queue = ARRAY_PUSH(&queues, {0});
+
+        for (size_t i = 0; i < row->count; i++)
+            ARRAY_PUSH(i < split ? card : queue, row->items[i]);
+    }
+    const char *above = table_render(&cards, WIDEST_CELL, colour);
+    const char *below = table_render(&queues, WIDEST_CELL, colour);
+    for (const char *line; (line = text_next_line(&above));)
+        strbuf_addf(&out, "%s%s    %s\n", line, *line ? "\n" : "", text_next_line(&below));
+    return strbuf_text(&out);
+}
+
+const char *report_gpus(const struct gpus_view *view, bool colour, size_t width)
 {
     const char *const headings[] = {"GPU",   "MEMORY", view->snapshot ? "FREE" : NULL, "PER NODE",
                                     "QUEUE", "LIMITS", view->is_judged ? "FITS" : NULL};
@@ -175,7 +191,11 @@ const char *report_gpus(const struct gpus_view *view, bool colour)
     }
     ARRAY_EACH(stock, &view->inventory)
         add_stock(view, stock, &table);
-    return table_render(&table, WIDEST_CELL, colour);
+    const char *wide = table_render(&table, WIDEST_CELL, colour);
+    const size_t of_queue = view->is_judged ? 3 : 2;
+    if (fold_fits(wide, width))
+        return wide;
+    return fold_text(render_stacked(&table, table.items[0].count - of_queue, colour), width);
 }
 
 static json_t *place_json(const struct gpus_view *view, const struct candidate *candidate)
@@ -207,7 +227,7 @@ const char *report_gpus_json(const struct gpus_view *view, const struct diags *e
     json_t *cards = json_array();
 
     ARRAY_EACH(stock, &view->inventory) {
-        const struct tally tally = count_stock(stock);
+        const struct tally tally = report_gpus_count(stock);
         json_t *queues = json_array();
 
         ARRAY_EACH(place, &stock->places)

@@ -4,14 +4,16 @@
 #include <sys/param.h>
 
 #include "preflight/fault.h"
+#include "report/fold.h"
 #include "report/json.h"
 #include "report/style.h"
 #include "util/clock.h"
+#include "util/mem.h"
 #include "util/quote.h"
 #include "util/units.h"
 
 enum {
-    WIDEST_CELL = 24
+    WIDEST_CELL = 24,
 };
 
 static uint64_t count_gpus(const struct job_statuses *jobs, bool waiting)
@@ -37,17 +39,63 @@ static const char *or_dash(const char *text)
     return text ? text : "-";
 }
 
-static void add_line(struct strbuf *out, const char *indent, const char *text)
+struct page {
+    struct strbuf text;
+    bool colour;
+    size_t width;
+};
+
+static void add_line(struct page *page, const char *indent, enum style style, const char *text)
 {
-    strbuf_addf(out, "%s%s\n", indent, quote_terminal(text));
+    const char *styled = style_apply(style, page->colour, quote_terminal(text));
+
+    strbuf_add(&page->text, fold_message(indent, styled, page->width));
 }
 
-static void add_step(struct strbuf *out, const char *indent, struct next_step step, bool colour)
+/* A command and a log's line are never folded. */
+static void add_verbatim(struct page *page, const char *indent, enum style style, const char *text)
 {
-    add_line(out, indent, text_format("%s%s", step.text, step.command ? ":" : ""));
+    strbuf_addf(&page->text, "%s%s\n", indent,
+                style_apply(style, page->colour, quote_terminal(text)));
+}
+
+static void add_step(struct page *page, struct next_step step)
+{
+    add_line(page, "  ", STYLE_PLAIN, text_format("%s%s", step.text, step.command ? ":" : ""));
     if (step.command)
-        strbuf_addf(out, "%s  %s\n", indent,
-                    style_apply(STYLE_CYAN, colour, quote_terminal(step.command)));
+        add_verbatim(page, "    ", STYLE_CYAN, step.command);
+}
+
+static bool is_alike(const struct waste *a, const struct waste *b)
+{
+    return text_equal(a->text, b->text) && text_equal(a->advice, b->advice) &&
+           !a->command == !b->command;
+}
+
+/* Jobs with the same finding share one paragraph. */
+static void add_wastes(struct page *page, const struct wastes *wastes)
+{
+    bool *is_shown = mem_alloc(wastes->count, sizeof(*is_shown));
+
+    for (size_t i = 0; i < wastes->count; i++) {
+        const struct waste *first = &wastes->items[i];
+        struct strv labels = {0};
+
+        if (is_shown[i])
+            continue;
+        for (size_t j = i; j < wastes->count; j++) {
+            if (is_alike(first, &wastes->items[j])) {
+                is_shown[j] = true;
+                strv_add(&labels, status_label(wastes->items[j].job));
+            }
+        }
+        strbuf_add_char(&page->text, '\n');
+        add_line(page, "", STYLE_PLAIN,
+                 text_format("%s %s %s", labels.count > 1 ? "each of jobs" : "job",
+                             strv_prose(&labels, "and"), first->text));
+        add_step(page,
+                 (struct next_step){first->advice, waste_command(first, strv_join(&labels, ","))});
+    }
 }
 
 static const char *jobs_table(const struct job_statuses *jobs, bool colour)
@@ -67,29 +115,26 @@ static const char *jobs_table(const struct job_statuses *jobs, bool colour)
     return table_render(&table, WIDEST_CELL, colour);
 }
 
-const char *report_jobs(const struct jobs_view *view, bool colour)
+const char *report_jobs(const struct jobs_view *view, bool colour, size_t width)
 {
     const uint64_t held = count_gpus(&view->jobs, false);
     const uint64_t wanted = count_gpus(&view->jobs, true);
-    struct strbuf out = {0};
+    struct page page = {.colour = colour, .width = width};
 
     if (!view->jobs.count)
         return "you have no job waiting or running; gsub why explains the last one\n";
-    strbuf_add(&out, jobs_table(&view->jobs, colour));
+    strbuf_add(&page.text, jobs_table(&view->jobs, colour));
     if (held || wanted) {
-        strbuf_addf(&out, "\nyou hold %s%s\n", units_plural(held, "GPU"),
+        strbuf_addf(&page.text, "\nyou hold %s%s\n", units_plural(held, "GPU"),
                     wanted ? text_format(", and wait for %" PRIu64 " more", wanted) : "");
         ARRAY_EACH(cap, &view->caps)
-            add_line(&out, "  ",
+            add_line(&page, "  ", STYLE_PLAIN,
                      text_format("%" PRIu64 " of the %s that %s allows %s", cap->held,
                                  fault_amount(cap->resource, cap->most), cap->holder,
                                  cap->is_shared ? "you and others together" : "each user"));
     }
-    ARRAY_EACH(waste, &view->wastes) {
-        add_line(&out, "\n", text_format("job %s %s", status_label(waste->job), waste->text));
-        add_step(&out, "  ", (struct next_step){waste->advice, waste->command}, colour);
-    }
-    return strbuf_text(&out);
+    add_wastes(&page, &view->wastes);
+    return strbuf_text(&page.text);
 }
 
 /* jansson leaves DEL as it is. */
@@ -141,44 +186,47 @@ const char *report_jobs_json(const struct jobs_view *view)
                                               (json_int_t)cap->most, "held", (json_int_t)cap->held,
                                               "shared", cap->is_shared));
     ARRAY_EACH(waste, &view->wastes)
-        json_array_append_new(wastes, json_pack("{sI ss so so so}", "job_id",
-                                                (json_int_t)status_submission(waste->job), "rule",
-                                                waste->rule, "message", text_json(waste->text),
-                                                "advice", text_json(waste->advice), "command",
-                                                text_json(waste->command)));
+        json_array_append_new(wastes,
+                              json_pack("{sI ss so so so}", "job_id",
+                                        (json_int_t)status_submission(waste->job), "rule",
+                                        waste->rule, "message", text_json(waste->text), "advice",
+                                        text_json(waste->advice), "command",
+                                        text_json(waste_command(waste, status_label(waste->job)))));
     return report_json_text(json_pack(
         "{so sI sI so so}", "jobs", jobs, "gpus_held", (json_int_t)count_gpus(&view->jobs, false),
         "gpus_waiting", (json_int_t)count_gpus(&view->jobs, true), "caps", caps, "waste", wastes));
 }
 
-static void add_section(struct strbuf *out, const char *title, const char *indent,
-                        const struct strv *lines, bool colour)
+static void add_lines(struct page *page, const struct strv *lines)
 {
-    if (lines->count && title)
-        strbuf_addf(out, "%s\n", style_apply(STYLE_BOLD, colour, quote_terminal(title)));
     ARRAY_EACH(line, lines)
-        add_line(out, indent, *line);
+        add_line(page, "  ", STYLE_PLAIN, *line);
 }
 
-const char *report_why(const struct diagnosis *diagnosis, bool colour)
+const char *report_why(const struct diagnosis *diagnosis, bool colour, size_t width)
 {
     const struct job_status *job = diagnosis->job;
     const char *state =
         job->phase == PHASE_UNKNOWN ? "" : text_format(", %s", phase_name(job->phase));
-    const char *title = text_format("job %s (%s%s): %s", status_label(job), or_dash(job->name),
-                                    state, diagnosis->summary);
-    struct strbuf out = {0};
+    struct page page = {.colour = colour, .width = width};
 
-    strbuf_addf(&out, "%s\n", style_apply(STYLE_BOLD, colour, quote_terminal(title)));
-    add_section(&out, NULL, "  ", &diagnosis->details, colour);
-    add_section(&out, text_format("from %s:", strv_prose(&diagnosis->logs, "and")), "  | ",
-                &diagnosis->quoted, colour);
+    add_line(&page, "", STYLE_BOLD,
+             text_format("job %s (%s%s): %s", status_label(job), or_dash(job->name), state,
+                         diagnosis->summary));
+    add_lines(&page, &diagnosis->details);
+    if (diagnosis->quoted.count)
+        add_verbatim(&page, "", STYLE_BOLD,
+                     text_format("from %s:", strv_prose(&diagnosis->logs, "and")));
+    ARRAY_EACH(line, &diagnosis->quoted)
+        add_verbatim(&page, "  | ", STYLE_PLAIN, *line);
     if (diagnosis->steps.count)
-        strbuf_addf(&out, "%s\n", style_apply(STYLE_BOLD, colour, "next:"));
+        add_line(&page, "", STYLE_BOLD, "next:");
     ARRAY_EACH(step, &diagnosis->steps)
-        add_step(&out, "  ", *step, colour);
-    add_section(&out, "could not find out:", "  ", &diagnosis->unknown, colour);
-    return strbuf_text(&out);
+        add_step(&page, *step);
+    if (diagnosis->unknown.count)
+        add_line(&page, "", STYLE_BOLD, "could not find out:");
+    add_lines(&page, &diagnosis->unknown);
+    return strbuf_text(&page.text);
 }
 
 static json_t *usage_json(const struct diagnosis *diagnosis)

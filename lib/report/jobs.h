@@ -13,10 +13,10 @@ struct jobs_view {
     struct wastes wastes;
 };
 
-const char *report_jobs(const struct jobs_view *view, bool colour);
+const char *report_jobs(const struct jobs_view *view, bool colour, size_t width);
 const char *report_jobs_json(const struct jobs_view *view);
 
-const char *report_why(const struct diagnosis *diagnosis, bool colour);
+const char *report_why(const struct diagnosis *diagnosis, bool colour, size_t width);
 const char *report_why_json(const struct diagnosis *diagnosis);
 
 #endif

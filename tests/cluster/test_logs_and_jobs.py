@@ -82,6 +82,15 @@ class Both:
         self.command("sh", "-c", waste[0]["command"])
         self.assertEqual(self.job(same)["TimeLimit"], "00:10:00")
 
+    def test_jobs_with_one_finding_share_a_paragraph_and_a_command(self):
+        script = self.script()
+        self.settle(self.submit("--time=9:00:00", script))
+        jobs = [self.submit("--hold", "--time=9:00:00", script) for _ in range(3)]
+        text = self.gsub("jobs").stdout
+        self.assertEqual(text.count("asks for 9 h"), 1, text)
+        self.command("sh", "-c", text.splitlines()[-1])
+        self.assertEqual([self.job(job)["TimeLimit"] for job in jobs], ["00:10:00"] * 3)
+
 
 class WithoutAccounting(Both, outcomes.OutcomeTest):
     definition = WITHOUT_ACCOUNTING

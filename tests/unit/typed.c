@@ -55,12 +55,23 @@ TEST(folds_under_the_last_column)
     assert_string_equal(fold_text("unbreakable x", 5), "unbreakable\nx\n");
 }
 
+TEST(a_message_is_folded_and_its_command_is_not)
+{
+    assert_string_equal(fold_message("gsub: error: ", "one two three four", 21),
+                        "gsub: error: one two\n    three four\n");
+    assert_string_equal(fold_message("  hint: ", "to run it: gsub again 4 'a  b' --hours 2", 24),
+                        "  hint: to run it:\n    gsub again 4 'a  b' --hours 2\n");
+    assert_string_equal(fold_message("  ", "scancel 1 2 3", 5), "  scancel 1 2 3\n");
+    assert_string_equal(fold_message("", " a  b: c ", FOLD_NEVER), " a  b: c \n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(splits_as_a_shell_would),
         cmocka_unit_test(knows_an_unfinished_line),
         cmocka_unit_test(folds_under_the_last_column),
+        cmocka_unit_test(a_message_is_folded_and_its_command_is_not),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
