@@ -214,10 +214,15 @@ static void add_gres(struct completion *completion)
 
 static void add_dependencies(struct completion *completion)
 {
-    if (text_before(completion->before, ":"))
+    const struct strv kinds = text_split(option_table[OPT_DEPENDENCY].words, " ");
+
+    if (text_before(completion->before, ":")) {
         complete_jobs(completion);
-    else
-        add_words(completion, "after: afterany: aftercorr: afternotok: afterok: singleton", " ");
+        return;
+    }
+    ARRAY_EACH(kind, &kinds)
+        complete_add(completion, text_equal(*kind, "singleton") ? *kind : text_format("%s:", *kind),
+                     NULL);
 }
 
 static const struct {

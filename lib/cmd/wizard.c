@@ -163,6 +163,9 @@ static const char *current_diff(struct wizard *wizard)
 
 static void submit(struct wizard *wizard)
 {
+    /* What is free may have changed while the menu was open. */
+    if (wizard->job.context.has_load)
+        job_look(&wizard->job);
     if (!text_equal(current_diff(wizard), wizard->diff)) {
         prompt_say(STYLE_YELLOW, "The job has changed since it was shown, and was not submitted.");
         return;

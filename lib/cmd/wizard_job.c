@@ -61,8 +61,25 @@ static bool open_context(struct job *job, const struct settings *options)
         return false;
     }
     job->opened_for = wanted;
-    context_look(&job->context, LIVE_FRESH);
+    job->context.keeps_load = true;
+    job_look(job);
     return true;
+}
+
+void job_look(struct job *job)
+{
+    job->context.has_load = false;
+    context_look(&job->context, LIVE_FRESH);
+}
+
+/* Each trial would ask about a job that is newer than the snapshot. */
+static void catch_up(struct job *job, const struct settings *options)
+{
+    const char *dependency = settings_value(options, OPT_DEPENDENCY);
+
+    if (dependency && !text_equal(dependency, job->dependency))
+        job_look(job);
+    job->dependency = dependency;
 }
 
 static bool plan_words(struct job *job, struct plan *plan)
@@ -72,9 +89,12 @@ static bool plan_words(struct job *job, struct plan *plan)
     struct diag error;
 
     if (request_from_command(&words, DIALECT_SBATCH, request, &error) &&
-        request_load_script(request, &error))
-        return open_context(job, &request->written) &&
-               context_plan_quietly(&job->context, request, plan);
+        request_load_script(request, &error)) {
+        if (!open_context(job, &request->written))
+            return false;
+        catch_up(job, &request->written);
+        return context_plan_quietly(&job->context, request, plan);
+    }
     job->context.errors = (struct diags){0};
     ARRAY_PUSH(&job->context.errors, error);
     return false;
@@ -123,6 +143,16 @@ static struct strv stand_ins(const struct job *job, enum topic topic, enum optio
     }
 }
 
+/* Whether the last plan failed in a way that no stand-in can mend. */
+static bool is_hopeless(const struct job *job)
+{
+    ARRAY_EACH(error, &job->context.errors) {
+        if (text_equal(error->rule, "unknown-dependency"))
+            return true;
+    }
+    return !job->opened_for;
+}
+
 static bool search(struct job *job, enum topic topic)
 {
     enum option_id id = OPT_UNKNOWN;
@@ -137,7 +167,7 @@ static bool search(struct job *job, enum topic topic)
     }
     const struct strv values = stand_ins(job, topic, &id);
     bool works = topic != TOPIC_PURPOSE && search(job, topic + 1);
-    for (size_t i = 0; i < values.count && !works && job->opened_for; i++) {
+    for (size_t i = 0; i < values.count && !works && !is_hopeless(job); i++) {
         job->words.of[topic] = job_option(id, values.items[i]);
         works = search(job, topic + 1);
     }
@@ -150,9 +180,10 @@ bool job_can_work(struct job *job, enum topic open)
     const struct job_words given = job->words;
     struct plan plan;
 
+    job->context.errors = (struct diags){0};
     if (search(job, open))
         return true;
-    if (open == TOPICS || !job->opened_for)
+    if (open == TOPICS || is_hopeless(job))
         return false;
     /* With the stand-ins that worked before, the errors are about the newest answer. */
     for (enum topic topic = open; topic < TOPICS; topic++)

@@ -32,10 +32,14 @@ struct job {
     struct plan plan;        /* the last one that succeeded */
     struct job_words worked; /* its words, stand-ins and all */
     const char *opened_for;  /* the --site and --from of the context */
+    const char *dependency;  /* of the last plan, or NULL */
 };
 
 /* Reads the cluster. Fails, with the context's errors, if no answers could make a job here. */
 bool job_open(struct job *job, const char *site);
+
+/* Reads the cluster again. Until then, every plan goes by one reading. */
+void job_look(struct job *job);
 
 /* "--name VALUE" for the option, or "--name" for a NULL value. */
 struct strv job_option(enum option_id id, const char *value);

@@ -7,6 +7,7 @@
 
 #include "cmd/wizard_command.h"
 #include "plan/shape.h"
+#include "preflight/preflight.h"
 #include "report/gpus.h"
 #include "util/nearest.h"
 #include "util/units.h"
@@ -83,10 +84,21 @@ static void prepare_purpose(struct job *job, struct offer *offer)
 static bool read_purpose(struct job *job, const struct offer *offer, const char *answer,
                          struct strv *words, struct diag *error)
 {
+    /* The question's own words are answers too. */
+    static const struct {
+        const char *word;
+        const char *workload;
+    } spoken[] = {{"try", "test"}, {"trying", "test"}, {"real", "train"}};
+    const struct strv said = text_split(text_after(answer, "a ") ? answer + 2 : answer, " ");
     const char *name = NULL;
 
     (void)job;
-    if (!prompt_match(&offer->prompt.menu, answer, &name, error))
+    if (!prompt_match(&offer->prompt.menu, answer, &name, error)) {
+        name = NULL;
+        for (size_t i = 0; i < COUNT_OF(spoken) && said.count; i++)
+            name = strcasecmp(said.items[0], spoken[i].word) == 0 ? spoken[i].workload : name;
+    }
+    if (!name)
         return false;
     *words = job_option(OPT_WORKLOAD, name);
     return true;
@@ -132,15 +144,10 @@ static bool is_in_script(const struct job *job, const struct section *card)
 
 static struct cell free_cell(const struct stock *stock)
 {
-    uint64_t total = 0;
-    uint64_t idle = 0;
+    const struct tally tally = report_gpus_count(stock);
+    const char *text = text_format("%" PRIu64 " of %" PRIu64 " free", tally.free, tally.total);
 
-    ARRAY_EACH(live, &stock->live) {
-        total += live->class->nodes * live->gres->count;
-        idle += live->gres->free;
-    }
-    return (struct cell){total ? text_format("%" PRIu64 " of %" PRIu64 " free", idle, total) : "",
-                         idle ? STYLE_GREEN : STYLE_RED};
+    return (struct cell){tally.total ? text : "", tally.free ? STYLE_GREEN : STYLE_RED};
 }
 
 static void add_card_row(const struct stock *stock, struct table *table)
@@ -266,6 +273,23 @@ static bool read_preemption(struct job *job, const struct offer *offer, const ch
     return true;
 }
 
+/* Why the job cannot run with the account that it now has; NULL if it can. The planner passes what
+ * Slurm itself would reject. */
+static const char *account_fault(struct job *job)
+{
+    struct diags rejections = {0};
+
+    if (!job_can_work(job, TOPICS))
+        return "cannot run this job";
+    preflight_explain(&job->plan, job->context.snapshot, &rejections);
+    ARRAY_EACH(rejection, &rejections) {
+        if (rejection->rule &&
+            (text_before(rejection->rule, "-account") || text_before(rejection->rule, "-qos")))
+            return rejection->text;
+    }
+    return NULL;
+}
+
 /* Enter never picks an account: it only leaves the job with the one that it has anyway. */
 static void prepare_account(struct job *job, struct offer *offer)
 {
@@ -283,9 +307,7 @@ static void prepare_account(struct job *job, struct offer *offer)
         offer->prompt.usual = own ? own : standing ? standing : "your default";
     ARRAY_EACH(account, &accounts) {
         job->words.of[TOPIC_ACCOUNT] = job_option(OPT_ACCOUNT, *account);
-        const bool fits = job_can_work(job, TOPICS);
-
-        ARRAY_PUSH(&offer->prompt.menu, {*account, fits ? NULL : "cannot run this job"});
+        ARRAY_PUSH(&offer->prompt.menu, {*account, account_fault(job)});
     }
     job->words.of[TOPIC_ACCOUNT] = (struct strv){0};
 }

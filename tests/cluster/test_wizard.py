@@ -255,6 +255,22 @@ class Sagehen(FirstSite, ClusterTest):
         wizard.submit()
         self.until(lambda: (self.work / "ran-1").exists() and (self.work / "ran-2").exists(), "both items")
 
+    def test_trial_plans_share_one_reading_of_the_cluster(self):
+        def calls():
+            counts = re.findall(r"^\s*REQUEST_(?:BUILD|JOB|NODE|PARTITION)_INFO .* count:(\d+)", self.slurm("sdiag"), re.M)
+            return sum(map(int, counts))
+
+        wizard = Wizard(self)
+        newer = self.submit("--hold", "--wrap=true")
+        before = calls()
+        wizard.answer(self.script("#SBATCH -d afterok:999999", "true", name="never.sh"), "the next id to be issued")
+        wizard.answer(self.script("#GSUB --soonest", f"#SBATCH -d afterok:{newer}", "true"), PURPOSE)
+        self.assertLess((read := calls()) - before, 16)
+        wizard.answers("a real run", MEMORY, "", TIME, "", MENU)
+        self.assertEqual(calls(), read)
+        self.assertEqual(wizard.command()[:2], ["--workload", "train"])
+        self.assertIn(f"afterok:{newer}", self.job(wizard.submit())["Dependency"])
+
     def test_changing_an_answer(self):
         wizard = Wizard(self)
         wizard.answers("", PURPOSE, "", MEMORY, "60G", TIME, "5m", MENU, "s", "could be submit, shell or save")
@@ -297,6 +313,15 @@ class OneCardTwoAccounts(ClusterTest):
         wizard.answers("", PURPOSE, "", TIME, "", "[one]", "two", MENU, "remember", "now use two")
         self.assertEqual(self.finish(self.submit("--workload", "test", "--", "true"))["Account"], "two")
         Wizard(self).answers("", PURPOSE, "", TIME, "", MENU)
+
+
+class AnAccountThatSlurmWouldReject(ClusterTest):
+    definition = {**OneCardTwoAccounts.definition,
+                  "accounts": OneCardTwoAccounts.definition["accounts"] + "add qos fast\nmodify user @USER@ where account=one set qos+=fast\n"}
+
+    def test_it_is_marked(self):
+        Wizard(self).answers(self.script("#SBATCH --qos=fast", "true"), PURPOSE, "", TIME, "",
+                             "the account two may not use the QoS fast")
 
 
 class NoCards(ClusterTest):
