@@ -163,7 +163,63 @@ static void show_newer(const struct record *record, const struct job_statuses *m
                                                id, record->job_id)});
 }
 
-static int resubmit(const struct replay *replay, bool means_latest, struct request *request)
+static struct diag dead_dependency(const struct replay *replay, const struct chain_review *review)
+{
+    struct strv words = {0};
+    struct diag error;
+
+    ARRAY_EACH(change, &replay->changes)
+        strv_add_all(&words, &change->typed);
+    strv_add(&words, text_format("--dependency=%s", strv_join(&review->terms, ",")));
+    if (replay->arguments) {
+        strv_add(&words, "--");
+        strv_add_all(&words, replay->arguments);
+    }
+    diag_set(&error, NOWHERE,
+             "job %" PRIu64 " depends on job %" PRIu32 ", which did not end as it must",
+             replay->record->job_id, review->dead);
+    error.rule = "dead-dependency";
+    error.hint = text_format(
+        "%s: gsub again %" PRIu64 " %s",
+        review->retry ? text_format("to wait for job %" PRIu32 ", which repeats it", review->retry)
+                      : "to run it without that job",
+        replay->record->job_id, quote_command(&words));
+    return error;
+}
+
+/* The jobs that the last run waited for may have ended since. */
+static bool review_dependency(const struct context *context, struct replay *replay,
+                              struct request *request, struct diag *error)
+{
+    const struct setting *stored = settings_find(&request->written, OPT_DEPENDENCY);
+    struct strv words = {0};
+    struct request change;
+
+    if (!stored || stored->origin.layer != LAYER_COMMAND || !context->online ||
+        replay->record->remote || request->heterogeneous ||
+        settings_have(&replay->changes, OPT_DEPENDENCY) ||
+        settings_have(&replay->changes, OPT_FORCE))
+        return true;
+    const struct chain_review review = chain_review(&context->local, stored->value);
+    if (review.dead) {
+        *error = dead_dependency(replay, &review);
+        return false;
+    }
+    ARRAY_EACH(id, &review.untold)
+        ui_say(&(struct diag){
+            SEVERITY_WARNING,
+            .text = text_format(
+                "Slurm has forgotten job %s, so this job starts however that one ended", *id)});
+    if (!review.has_changed)
+        return true;
+    strv_add(&words, text_format("--dependency=%s", strv_join(&review.terms, ",")));
+    if (!request_from_command(&words, DIALECT_SBATCH, &change, error))
+        return false;
+    ARRAY_PUSH(&replay->changes, *settings_find(&change.written, OPT_DEPENDENCY));
+    return replay_request(replay, request, error);
+}
+
+static int resubmit(struct replay *replay, bool means_latest, struct request *request)
 {
     const struct record *record = replay->record;
     const bool submits = !show_is_all(&request->written);
@@ -172,10 +228,13 @@ static int resubmit(const struct replay *replay, bool means_latest, struct reque
     struct context context;
     struct plan plan;
     struct diag ignored;
+    struct diag error;
     int status = 0;
 
     if (!context_open(&context, &request->written, submits ? REACH_ALWAYS : REACH_IF_UNNAMED))
         return EXIT_FAILURE;
+    if (!review_dependency(&context, replay, request, &error))
+        return verb_refuse(&error, &request->written);
     /* show_plan() explains a refusal. */
     if (again_plan(&context, *replay, request, &plan))
         show_comparison(record, &plan);

@@ -92,8 +92,9 @@ bool history_read(const struct history_entry *entry, struct record *record, stru
     const char *fault = NULL;
 
     if (!private_read(entry->path, (size_t)HISTORY_MOST_MIB * MIB, &bytes))
-        fault = errno == EPERM ? "is not a file that only you can write"
-                               : text_format("cannot be read: %s", strerror(errno));
+        fault = errno == EPERM || errno == ELOOP
+                    ? "is not a file that only you can write"
+                    : text_format("cannot be read: %s", strerror(errno));
     else if (!record_decode(&bytes, record, error))
         fault = error->text;
     else if (record->job_id != entry->job_id)

@@ -116,6 +116,15 @@ static const char *kept_word(struct setting stored, const struct replay *replay)
     return stored.value ? setting_word(&stored) : NULL;
 }
 
+/* An empty value only takes the stored option away. With none stored it is for sbatch to read. */
+static bool only_removes(const struct setting *change, const struct request *stored)
+{
+    const struct setting *old = settings_find(&stored->written, change->id);
+
+    return text_equal(change->value, "") &&
+           (change->id == OPT_DEPENDENCY || (old && old->origin.layer == LAYER_COMMAND));
+}
+
 static struct strv merged_words(const struct request *stored, const struct replay *replay)
 {
     struct strv words = {0};
@@ -132,7 +141,7 @@ static struct strv merged_words(const struct request *stored, const struct repla
                 strv_add(&words, word);
         }
         ARRAY_EACH(change, &replay->changes) {
-            if (!component && !(change->id == OPT_DEPENDENCY && !*change->value))
+            if (!component && !only_removes(change, stored))
                 strv_add_all(&words, &change->typed);
         }
     }

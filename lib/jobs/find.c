@@ -252,8 +252,11 @@ static bool refuse_unknown(const struct found *found, struct diag *error)
         diag_set(error, NOWHERE, "nothing is known of job %" PRIu32, found->name.id);
     else
         diag_set(error, NOWHERE, "no job of yours is known on this cluster");
-    strv_add(&error->details,
-             found->no_controller ? found->no_controller : "the controller has no such job");
+    if (found->no_controller || found->name.id)
+        strv_add(&error->details,
+                 found->no_controller ? found->no_controller : "the controller has no such job");
+    else
+        error->hint = "to make one: gsub wizard";
     if (found->no_accounts)
         strv_add(&error->details, found->no_accounts);
     if (found->no_record)

@@ -232,9 +232,10 @@ void inquest_dead_dependency(struct inquest *inquest)
 
     inquest_conclude(
         inquest, "dead-dependency",
-        text_format("%s: %s", waits ? "it will never start" : "it was cancelled before it started",
-                    failed ? text_format("it depends on job %" PRIu32 ", which failed", failed)
-                           : "its dependency can no longer be met"));
+        text_format(
+            "%s: %s", waits ? "it will never start" : "it was cancelled before it started",
+            failed ? text_format("it depends on job %" PRIu32 ", which did not succeed", failed)
+                   : "its dependency can no longer be met"));
     if (job->dependency)
         INQUEST_DETAIL(inquest, "its dependency: %s", job->dependency);
     else

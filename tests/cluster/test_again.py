@@ -202,6 +202,22 @@ class Again(HistoryTest):
         self.assertIn(f"afterok:{held}", self.job(self.again())["Dependency"])
         self.finish(self.again("--dependency="))
 
+    def test_an_empty_value_removes_any_stored_option(self):
+        self.submit("--begin=tomorrow", "--comment=old", self.script())
+        self.assertNotIn("Comment", self.finish(self.again("--begin=", "--comment=")))
+
+    def test_a_dependency_that_can_never_be_met_is_refused_with_its_mending(self):
+        first = self.submit("--hold", self.script("test -e mended", name="first.sh"))
+        second = self.submit(f"--dependency=afterok:{first}", self.script())
+        self.slurm("scontrol", "release", first)
+        self.wait(first, "FAILED")
+        self.assertIn(f"without that job: gsub again {second} --dependency=\n", self.refused("again", second))
+        self.write("mended", "")
+        retry = self.again(first, "--hold")
+        command = self.refused("again", second, "--time=7").rpartition("repeats it: ")[2]
+        job = self.job(self.job_id(self.command("sh", "-c", command)))
+        self.assertEqual((job["Dependency"], job["TimeLimit"]), (f"afterok:{retry}(unfulfilled)", "00:07:00"))
+
     def test_a_later_job_that_is_not_in_the_history(self):
         first = self.submit("--hold", self.script())
         later = self.sbatch("--hold", self.script())

@@ -275,6 +275,17 @@ class Forgotten:
         self.assertRegex(self.gsub("logs", array).stdout, "(?s)task 1.*task 3.*task 5")
         self.assertEqual(self.rerun(answer, "--gpu-mem 80G")["TresPerNode"], "gres/gpu:a100_80gb:1")
 
+    def test_again_leaves_out_a_dependency_that_the_controller_has_forgotten(self):
+        good, bad = (self.run_script(line, options=["--hold"]) for line in ("true", "false"))
+        met, dead = (self.run_script(options=[f"--dependency=afterok:{job}", "--kill-on-invalid-dep=yes"]) for job in (good, bad))
+        self.slurm("scontrol", "release", f"{good},{bad}")
+        self.until(lambda: not self.queue("all"), "the controller to forget")
+        self.submit("again", met, "--hold")
+        self.assertIn(f"- --dependency=afterok:{good}", self.submitted.stderr)
+        self.assertEqual("has forgotten" in self.submitted.stderr, self.state == "UNKNOWN")
+        if self.state != "UNKNOWN":
+            self.assertIn(f"depends on job {bad}", self.refused("again", dead))
+
 
 class ForgottenWithoutAccounting(Forgotten, outcomes.OutcomeTest):
     definition = CLUSTER + "MinJobAge=2\n"
