@@ -113,7 +113,10 @@ static void describe_restarts(struct inquest *inquest)
     const char *const *clues = inquest->log.clues;
     const char *cause = NULL;
 
-    if (job->earlier_phase == PHASE_PREEMPTED || (has_old_log && clues[CLUE_PREEMPTION]))
+    if (clues[CLUE_CHECKPOINT] &&
+        strstr(clues[CLUE_CHECKPOINT], text_format(", %" PRIu64 " of ", job->restarts)))
+        cause = "its time limit was near (--checkpoint)";
+    else if (job->earlier_phase == PHASE_PREEMPTED || (has_old_log && clues[CLUE_PREEMPTION]))
         cause = "it was preempted";
     else if (job->earlier_phase == PHASE_NODE_FAIL || (has_old_log && clues[CLUE_NODE_FAILURE]))
         cause = "a node failed";
@@ -139,6 +142,23 @@ static void describe_running(struct inquest *inquest)
     INQUEST_UNKNOWN(inquest, "what it uses: accounting has that only when it has ended");
 }
 
+/* Its status then says nothing. The log is appended to, so an earlier line may be another job's. */
+static bool has_spent_requeues(const struct inquest *inquest)
+{
+    const struct log_reading *log = &inquest->log;
+
+    return log->clues[CLUE_NO_REQUEUE] && log->last_lines.count &&
+           text_equal(log->last_lines.items[log->last_lines.count - 1],
+                      log->clues[CLUE_NO_REQUEUE]);
+}
+
+static void describe_unfinished(struct inquest *inquest)
+{
+    inquest_conclude(inquest, "timeout", "it had not finished when its requeues ran out");
+    strv_add(&inquest->result.quoted, inquest->log.clues[CLUE_NO_REQUEUE]);
+    inquest_suggest(inquest, "let it go on from what it has saved", "");
+}
+
 struct diagnosis diagnose(const struct local_slurm *local, const struct found *found,
                           diagnosis_trial *trial)
 {
@@ -149,14 +169,15 @@ struct diagnosis diagnose(const struct local_slurm *local, const struct found *f
 
     if (job->array_id)
         describe_array(&inquest);
-    if (job->is_mine &&
-        (status_is_active(job) ? job->phase == PHASE_PENDING && job->restarts : has_run))
+    if (job->is_mine && (status_is_active(job) ? job->restarts > 0 : has_run))
         inquest.log = log_read(job);
     inquest.result.logs = inquest.log.paths;
     if (job->phase == PHASE_PENDING)
         inquest_waiting(&inquest);
     else if (status_is_active(job))
         describe_running(&inquest);
+    else if (has_spent_requeues(&inquest))
+        describe_unfinished(&inquest);
     else if (job->phase == PHASE_COMPLETED)
         inquest_finished(&inquest);
     else

@@ -33,6 +33,8 @@ static const struct sign {
     {"DUE TO NODE FAILURE", CLUE_NODE_FAILURE, true},
     {"DUE TO JOB REQUEUE", CLUE_COUNT, true},
     {" CANCELLED AT ", CLUE_CANCELLATION, true},
+    {"gsub: requeueing the job, ", CLUE_CHECKPOINT, false},
+    {"gsub: the job has not finished, but --max-requeues", CLUE_NO_REQUEUE, false},
     {"oom-kill event", CLUE_HOST_MEMORY, true},
     {"oom_kill event", CLUE_HOST_MEMORY, true},
     {"exceeded memory limit", CLUE_HOST_MEMORY, true},

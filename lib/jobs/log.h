@@ -29,6 +29,8 @@ enum clue {
     CLUE_PREEMPTION,
     CLUE_NODE_FAILURE,
     CLUE_CANCELLATION,
+    CLUE_CHECKPOINT, /* --checkpoint requeued it; the line counts the times */
+    CLUE_NO_REQUEUE, /* it would have, but for --max-requeues */
     CLUE_COUNT
 };
 

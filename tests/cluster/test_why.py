@@ -70,6 +70,20 @@ class Causes:
         self.stays_pending(again)
         self.why(again, cause="nodes-unavailable")
 
+    def test_a_checkpointed_job_that_is_requeued_or_has_no_requeue_left(self):
+        def warned(requeues, status):
+            job = self.run_script(f"trap 'exit {status}' USR1; echo ready; sleep 600 & wait",
+                                  options=["--checkpoint=USR1", f"--max-requeues={requeues}"])
+            self.until(lambda: (log := self.work / f"slurm-{job}.out").exists() and log.read_text())
+            self.slurm("scancel", "--batch", "--signal=USR1", job)
+            return job
+
+        requeued, *spent = warned(1, 1), warned(0, 1), warned(0, 0)
+        self.until(lambda: (now := self.job(requeued))["Restarts"] == "1" and now["JobState"] == "PENDING")
+        self.assertIn("last because its time limit was near", self.why(requeued)["text"])
+        for job in spent:
+            self.obey(self.why(self.settle(job), cause="timeout"), "gsub again")
+
     def test_dead_dependency(self):
         first = self.run_script("test -e mended", options=["--hold"])
         waiting, late, killed = (self.run_script(options=[f"--dependency=afterok:{first}", *more])
