@@ -119,6 +119,11 @@ static void check_queue(const struct inspection *check, const struct candidate *
     const uint64_t most = standing_most(standing, "gres/gpu");
 
     check_time(check, candidate, standing);
+    if (!snapshot_has_cards(check->snapshot, partition) &&
+        !snapshot_hides_nodes(check->snapshot, partition) && !check->snapshot->may_grow)
+        say(check, check->snapshot->rewrites_jobs ? SEVERITY_WARNING : SEVERITY_ERROR,
+            queue->origin, "[queue %s] offers cards, but the partition %s has none", queue->name,
+            partition->name);
     if (cards && most != NO_LIMIT && most != cards->number)
         say(check, SEVERITY_WARNING, cards->origin,
             "max-gpus-per-user is %" PRIu64 ", but the cluster allows you %" PRIu64, cards->number,

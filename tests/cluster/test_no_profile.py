@@ -80,6 +80,7 @@ class Mixed(ClusterTest):
             ("preemptible = yes", "", "failure", "jobs in the partition scavenge can be preempted"),
             ("[site]", "[site]\ndefault = reservation=gone", "failure", "no reservation 'gone'"),
             ("partition=debug", "partition=debug\nset = gres=scratch:1", "failure", "no generic resource 'scratch'"),
+            ("partition=debug", "partition=cpu", "failure", "offers cards, but the partition cpu has none"),
             ("memory = 48G", "memory = 64G", "failure", "memory is 64G, but nvidia_l40s has 48G at most"),
             ("max-time = 1h", "max-time = 2h", 0, "max-time is 2 h, but the cluster allows 1 h"),
             ("node-cpus = 48", "node-cpus = 40", 0, "node-cpus is 40, but nodes with L40S have 48"),
