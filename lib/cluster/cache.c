@@ -10,6 +10,7 @@
 #include "cluster/codec.h"
 #include "util/file.h"
 #include "util/places.h"
+#include "util/private.h"
 
 enum {
     LARGEST_FILE = 64 << 20
@@ -52,24 +53,6 @@ static void code_cached(struct codec *codec, uint64_t *stamp, struct cached *cac
         codec_snapshot(codec, &cached->snapshot);
 }
 
-static bool read_private(const char *path, struct strbuf *bytes)
-{
-    /* O_NONBLOCK, or a pipe of that name would hold the submission for ever. */
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-    struct stat status;
-
-    if (fd < 0)
-        return false;
-    bool done = fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
-                !(status.st_mode & (S_IWGRP | S_IWOTH)) && status.st_size < LARGEST_FILE;
-    if (done) {
-        strbuf_reserve(bytes, (size_t)status.st_size + 1);
-        done = file_read_fd(fd, LARGEST_FILE, bytes);
-    }
-    close(fd);
-    return done;
-}
-
 struct cached cache_read(const struct local_slurm *local)
 {
     const char *path = cache_path(local);
@@ -77,7 +60,7 @@ struct cached cache_read(const struct local_slurm *local)
     struct cached cached = {0};
     uint64_t stamp = 0;
 
-    if (!path || !read_private(path, &bytes))
+    if (!path || !private_read(path, LARGEST_FILE, &bytes))
         return cached;
     struct codec codec = codec_open(&bytes);
     code_cached(&codec, &stamp, &cached);

@@ -116,7 +116,7 @@ uint64_t class_cpus(const struct node_class *class, const struct settings *optio
 
     if (class->threads <= 1 ||
         !(settings_have(options, OPT_HINT) || settings_have(options, OPT_THREADS_PER_CORE)) ||
-        layout_tasks(options, 0, &layout, &ignored) != VERDICT_EXACT || !layout.threads_per_core)
+        layout_tasks(options, 0, &layout, &ignored) != RECKONING_EXACT || !layout.threads_per_core)
         return class->cpus;
     return class->cpus / class->threads * MIN(layout.threads_per_core, class->threads);
 }

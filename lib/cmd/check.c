@@ -176,7 +176,7 @@ static bool find_scripts(const struct request *request, struct strv *names, stru
 }
 
 /* Gives the request what a dry run would have: sbatch's variables, under the command line. */
-static bool make_dry_run(struct request *request, struct diag *error)
+static bool add_variables(struct request *request, struct diag *error)
 {
     struct request below;
 
@@ -185,9 +185,6 @@ static bool make_dry_run(struct request *request, struct diag *error)
     ARRAY_EACH(setting, &request->written)
         ARRAY_PUSH(&below.written, *setting);
     request->written = below.written;
-    /* So that the checks say now what they would otherwise watch the job for. */
-    ARRAY_PUSH(&request->written,
-               {OPT_DRY_RUN, option_table[OPT_DRY_RUN].name, .origin = {.layer = LAYER_COMMAND}});
     return true;
 }
 
@@ -223,7 +220,7 @@ int cmd_check(const struct strv *words)
     if (check_usage(&request, &error) && find_scripts(&request, &names, &error)) {
         if (wants_table)
             return check_sites(&request, site, &names);
-        if (make_dry_run(&request, &error))
+        if (add_variables(&request, &error))
             return check_scripts(&request, &names);
     }
     ui_say(&error);

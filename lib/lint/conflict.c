@@ -23,13 +23,13 @@ static void check_layout(struct lint *lint)
     if (request_has_intent(lint->request) || lint->in_force[OPT_NODELIST] ||
         lint->in_force[OPT_NODEFILE])
         return;
-    enum verdict verdict = layout_tasks(&lint->options, 0, &layout, &why);
-    if (verdict == VERDICT_EXACT)
+    enum reckoning verdict = layout_tasks(&lint->options, 0, &layout, &why);
+    if (verdict == RECKONING_EXACT)
         verdict = layout_cards(&lint->options, &layout, &why);
     /* Only the fault of a single value comes with a rule's name. */
     const enum rule_id rule = why.rule ? RULE_SYNTAX : RULE_CONFLICT;
     why.rule = NULL;
-    if (verdict == VERDICT_INVALID)
+    if (verdict == RECKONING_INVALID)
         lint_adopt(lint->findings, rule, why);
     else if (layout.warning)
         lint_report(lint, lint->in_force[OPT_NTASKS]->origin,
@@ -47,6 +47,6 @@ bool lint_cards_conflict(const struct lint *lint)
     struct layout layout;
     struct diag why;
 
-    return layout_tasks(&lint->options, 0, &layout, &why) == VERDICT_EXACT &&
-           layout_cards(&lint->options, &layout, &why) == VERDICT_INVALID;
+    return layout_tasks(&lint->options, 0, &layout, &why) == RECKONING_EXACT &&
+           layout_cards(&lint->options, &layout, &why) == RECKONING_INVALID;
 }

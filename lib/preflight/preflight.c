@@ -4,7 +4,6 @@
 #include "preflight/names.h"
 #include "preflight/placement.h"
 #include "preflight/remedy.h"
-#include "request/directive.h"
 #include "util/units.h"
 
 enum {
@@ -46,12 +45,9 @@ enum outlook preflight_outlook(const struct plan *plan, const struct settings *o
 
 bool preflight_is_beyond_sight(const struct plan *plan, const struct snapshot *snapshot)
 {
-    const char *script = plan->request->script.text;
-
     return snapshot->rewrites_jobs || snapshot->hides_accounting ||
            section_number(site_main(plan->site), KEY_BACKEND, BACKEND_AUTO) == BACKEND_SBATCH ||
-           (script && !settings_have(&plan->options, OPT_IGNORE_PBS) &&
-            directives_are_foreign(script));
+           request_has_foreign_lines(plan->request);
 }
 
 static void add_verdict(struct diags *found, struct diag why, enum severity severity,
@@ -86,9 +82,8 @@ void preflight_check(const struct plan *plan, const struct snapshot *snapshot,
                      bool may_be_rewritten, struct diags *found)
 {
     const struct settings *written = &plan->request->written;
-    const struct setting *dry_run = settings_find(written, OPT_DRY_RUN);
-    /* The dry run that nobody typed is gsub check's, where a mere doubt would fail a script. */
-    const bool only_shows = (dry_run && dry_run->typed.count) || settings_have(written, OPT_PRINT);
+    const bool only_shows =
+        settings_have(written, OPT_DRY_RUN) || settings_have(written, OPT_PRINT);
     const bool is_unwatched = only_shows || plan->request->dialect == DIALECT_SRUN ||
                               settings_have(written, OPT_TEST_ONLY);
     struct diag why;

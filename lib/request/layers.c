@@ -90,8 +90,8 @@ static bool sbatch_refuses_cards(const struct settings *options)
     /* Only libslurm can count a list of several hosts. */
     if (hosts && strpbrk(hosts, ",[/{ "))
         return false;
-    return layout_tasks(options, hosts != NULL, &layout, &why) == VERDICT_EXACT &&
-           layout_cards(options, &layout, &why) == VERDICT_INVALID;
+    return layout_tasks(options, hosts != NULL, &layout, &why) == RECKONING_EXACT &&
+           layout_cards(options, &layout, &why) == RECKONING_INVALID;
 }
 
 /* sbatch sends the GPU options of every layer, and so does gsub unless they contradict. */

@@ -10,74 +10,75 @@ enum {
     NO_TASK_LIMIT = 0xFFFF
 };
 
-enum verdict verdict_unsure(const struct setting *setting, struct diag *why)
+enum reckoning reckoning_unsure(const struct setting *setting, struct diag *why)
 {
     diag_set(why, setting->origin, "only sbatch implements %s", setting_typed(setting));
-    return VERDICT_UNSURE;
+    return RECKONING_UNSURE;
 }
 
-enum verdict verdict_bad_value(const struct setting *setting, const char *expected,
-                               struct diag *why)
+enum reckoning reckoning_bad_value(const struct setting *setting, const char *expected,
+                                   struct diag *why)
 {
     setting_refuse(setting, expected, why);
-    return VERDICT_INVALID;
+    return RECKONING_INVALID;
 }
 
-enum verdict verdict_conflict(const struct setting *one, const struct setting *other,
-                              const char *reason, struct diag *why)
+enum reckoning reckoning_conflict(const struct setting *one, const struct setting *other,
+                                  const char *reason, struct diag *why)
 {
     const char *where = origin_text(other->origin);
 
     diag_set(why, one->origin, "%s does not go with %s%s: %s", setting_typed(one),
              setting_typed(other), where ? text_format(" (%s)", where) : "", reason);
     why->hint = "change or remove one of them";
-    return VERDICT_INVALID;
+    return RECKONING_INVALID;
 }
 
-static enum verdict read_nodes(const struct setting *nodes, struct layout *layout, struct diag *why)
+static enum reckoning read_nodes(const struct setting *nodes, struct layout *layout,
+                                 struct diag *why)
 {
     const char *dash = strchrnul(nodes->value, '-');
     const char *least = text_copy(nodes->value, (size_t)(dash - nodes->value));
 
     if (nodes->value[strspn(nodes->value, "0123456789kKmM,:+-" TEXT_BLANKS)])
-        return verdict_bad_value(nodes, "a count such as 2, or a range such as 2-4", why);
+        return reckoning_bad_value(nodes, "a count such as 2, or a range such as 2-4", why);
     if (!units_parse_count(least, &layout->min_nodes) ||
         !units_parse_count(*dash ? dash + 1 : least, &layout->max_nodes) || !layout->min_nodes ||
         !layout->max_nodes)
-        return verdict_unsure(nodes, why);
+        return reckoning_unsure(nodes, why);
     if (layout->max_nodes < layout->min_nodes)
-        return verdict_bad_value(nodes, "a range with its smaller count first", why);
-    return VERDICT_EXACT;
+        return reckoning_bad_value(nodes, "a range with its smaller count first", why);
+    return RECKONING_EXACT;
 }
 
-static enum verdict count_nodes(const struct settings *options, uint64_t hosts,
-                                struct layout *layout, struct diag *why)
+static enum reckoning count_nodes(const struct settings *options, uint64_t hosts,
+                                  struct layout *layout, struct diag *why)
 {
     const struct setting *nodes = settings_find(options, OPT_NODES);
-    const enum verdict verdict = nodes ? read_nodes(nodes, layout, why) : VERDICT_EXACT;
+    const enum reckoning reckoning = nodes ? read_nodes(nodes, layout, why) : RECKONING_EXACT;
 
-    if (verdict != VERDICT_EXACT || hosts <= layout->min_nodes || (nodes && SINCE(2302)))
-        return verdict;
+    if (reckoning != RECKONING_EXACT || hosts <= layout->min_nodes || (nodes && SINCE(2302)))
+        return reckoning;
     layout->min_nodes = hosts;
     if (nodes && hosts > layout->max_nodes)
-        return verdict_conflict(nodes, settings_find(options, OPT_NODELIST),
-                                "the list has more nodes", why);
-    return VERDICT_EXACT;
+        return reckoning_conflict(nodes, settings_find(options, OPT_NODELIST),
+                                  "the list has more nodes", why);
+    return RECKONING_EXACT;
 }
 
-static enum verdict apply_hint(const struct settings *options, struct layout *layout,
-                               struct diag *why)
+static enum reckoning apply_hint(const struct settings *options, struct layout *layout,
+                                 struct diag *why)
 {
     const struct setting *hint = settings_find(options, OPT_HINT);
     const struct setting *threads = settings_find(options, OPT_THREADS_PER_CORE);
 
     if (!hint)
-        return VERDICT_EXACT;
+        return RECKONING_EXACT;
     if (layout->sockets_per_node || layout->cores_per_socket ||
         (threads && threads->origin.layer == LAYER_ENVIRONMENT))
-        return verdict_unsure(hint, why);
+        return reckoning_unsure(hint, why);
     if (threads || layout->tasks_per_core)
-        return VERDICT_EXACT;
+        return RECKONING_EXACT;
 
     const char *word = text_lower(hint->value);
     layout->hint = hint->value;
@@ -88,15 +89,15 @@ static enum verdict apply_hint(const struct settings *options, struct layout *la
              text_equal(word, "memory_bound"))
         layout->threads_per_core = 1;
     else if (strpbrk(word, ",;") || text_equal(word, "help"))
-        return verdict_unsure(hint, why);
+        return reckoning_unsure(hint, why);
     else
-        return verdict_bad_value(hint, "nomultithread, multithread, compute_bound or memory_bound",
-                                 why);
-    return VERDICT_EXACT;
+        return reckoning_bad_value(
+            hint, "nomultithread, multithread, compute_bound or memory_bound", why);
+    return RECKONING_EXACT;
 }
 
-static enum verdict check_exclusions(const struct settings *options, const struct layout *layout,
-                                     struct diag *why)
+static enum reckoning check_exclusions(const struct settings *options, const struct layout *layout,
+                                       struct diag *why)
 {
     static const enum option_id rivals[] = {OPT_GPUS_PER_TASK, OPT_GPUS_PER_SOCKET,
                                             OPT_NTASKS_PER_NODE};
@@ -104,20 +105,20 @@ static enum verdict check_exclusions(const struct settings *options, const struc
     const struct setting *per_gpu = settings_find(options, OPT_NTASKS_PER_GPU);
 
     if (per_gpu && per_tres && per_gpu->number != per_tres->number)
-        return verdict_conflict(per_gpu, per_tres, "they mean the same", why);
+        return reckoning_conflict(per_gpu, per_tres, "they mean the same", why);
     for (size_t i = 0; i < COUNT_OF(rivals) && layout->tasks_per_gpu; i++) {
         const struct setting *rival = settings_find(options, rivals[i]);
 
         if (rival)
-            return verdict_conflict(per_gpu ? per_gpu : per_tres, rival,
-                                    "Slurm takes only one of them", why);
+            return reckoning_conflict(per_gpu ? per_gpu : per_tres, rival,
+                                      "Slurm takes only one of them", why);
     }
     if (SINCE(2302) && layout->threads_per_core &&
         layout->tasks_per_core > layout->threads_per_core)
-        return verdict_conflict(settings_find(options, OPT_NTASKS_PER_CORE),
-                                settings_find(options, OPT_THREADS_PER_CORE),
-                                "each task needs a thread", why);
-    return VERDICT_EXACT;
+        return reckoning_conflict(settings_find(options, OPT_NTASKS_PER_CORE),
+                                  settings_find(options, OPT_THREADS_PER_CORE),
+                                  "each task needs a thread", why);
+    return RECKONING_EXACT;
 }
 
 static uint64_t or_one(uint64_t count)
@@ -161,8 +162,8 @@ static uint64_t count_tasks(struct layout *layout)
     return layout->tasks ? layout->tasks : nodes;
 }
 
-enum verdict layout_tasks(const struct settings *options, uint64_t hosts, struct layout *layout,
-                          struct diag *why)
+enum reckoning layout_tasks(const struct settings *options, uint64_t hosts, struct layout *layout,
+                            struct diag *why)
 {
     *layout = (struct layout){
         .tasks = settings_number(options, OPT_NTASKS, 0),
@@ -177,24 +178,24 @@ enum verdict layout_tasks(const struct settings *options, uint64_t hosts, struct
         .cores_per_socket = settings_number(options, OPT_CORES_PER_SOCKET, 0),
         .threads_per_core = settings_number(options, OPT_THREADS_PER_CORE, 0),
     };
-    enum verdict verdict = count_nodes(options, hosts, layout, why);
-    if (verdict == VERDICT_EXACT)
-        verdict = apply_hint(options, layout, why);
-    if (verdict == VERDICT_EXACT)
-        verdict = check_exclusions(options, layout, why);
-    if (verdict != VERDICT_EXACT)
-        return verdict;
+    enum reckoning reckoning = count_nodes(options, hosts, layout, why);
+    if (reckoning == RECKONING_EXACT)
+        reckoning = apply_hint(options, layout, why);
+    if (reckoning == RECKONING_EXACT)
+        reckoning = check_exclusions(options, layout, why);
+    if (reckoning != RECKONING_EXACT)
+        return reckoning;
 
     const bool nodes_given = layout->min_nodes != 0;
     const uint64_t tasks = count_tasks(layout);
     /* 22.05 shortens the list as well. */
     if (!SINCE(2302) && layout->warning && hosts > layout->min_nodes)
-        return verdict_unsure(settings_find(options, OPT_NODELIST), why);
+        return reckoning_unsure(settings_find(options, OPT_NODELIST), why);
     if (settings_have(options, OPT_OVERCOMMIT))
         layout->min_cpus = nodes_given ? layout->min_nodes : 1;
     else
         layout->min_cpus = tasks * or_one(layout->cpus_per_task);
     if (layout->min_cpus_per_node < layout->cpus_per_task)
         layout->min_cpus_per_node = layout->cpus_per_task;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }

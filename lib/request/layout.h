@@ -5,10 +5,10 @@
 
 #include "request/setting.h"
 
-enum verdict {
-    VERDICT_EXACT,
-    VERDICT_INVALID, /* sbatch would refuse it */
-    VERDICT_UNSURE,  /* only sbatch can say */
+enum reckoning {
+    RECKONING_EXACT,
+    RECKONING_INVALID, /* sbatch would refuse it */
+    RECKONING_UNSURE,  /* only sbatch can say */
 };
 
 /* 0 is "not sent". */
@@ -30,20 +30,21 @@ struct layout {
     const char *warning; /* or NULL */
 };
 
-/* Unless the verdict is exact, `why` is filled. */
+/* Unless the reckoning is exact, `why` is filled. */
 
 /* From all but the GPU options. `hosts` is the number of names in --nodelist. */
-enum verdict layout_tasks(const struct settings *options, uint64_t hosts, struct layout *layout,
-                          struct diag *why);
+enum reckoning layout_tasks(const struct settings *options, uint64_t hosts, struct layout *layout,
+                            struct diag *why);
 
 /* Completes the result of layout_tasks() from the GPU options. */
-enum verdict layout_cards(const struct settings *options, struct layout *layout, struct diag *why);
+enum reckoning layout_cards(const struct settings *options, struct layout *layout,
+                            struct diag *why);
 
 /* For the two above and their callers. */
-enum verdict verdict_unsure(const struct setting *setting, struct diag *why);
-enum verdict verdict_bad_value(const struct setting *setting, const char *expected,
-                               struct diag *why);
-enum verdict verdict_conflict(const struct setting *one, const struct setting *other,
-                              const char *reason, struct diag *why);
+enum reckoning reckoning_unsure(const struct setting *setting, struct diag *why);
+enum reckoning reckoning_bad_value(const struct setting *setting, const char *expected,
+                                   struct diag *why);
+enum reckoning reckoning_conflict(const struct setting *one, const struct setting *other,
+                                  const char *reason, struct diag *why);
 
 #endif

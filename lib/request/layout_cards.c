@@ -48,31 +48,31 @@ static bool is_plain(const struct gres_item *item, enum option_id id)
 }
 
 /* `times` is how often the count recurs in the job, or 0 if that is not known. */
-static enum verdict read_share(struct cards *cards, enum option_id id, struct share *share,
-                               uint64_t times)
+static enum reckoning read_share(struct cards *cards, enum option_id id, struct share *share,
+                                 uint64_t times)
 {
     const struct setting *setting = settings_find(cards->options, id);
     const struct gres_items items = setting ? gres_cards(setting) : (struct gres_items){0};
 
     if (setting && id != OPT_GRES && (items.count != 1 || strchr(setting->value, ',')))
-        return verdict_unsure(setting, cards->why);
+        return reckoning_unsure(setting, cards->why);
     ARRAY_EACH(item, &items) {
         const bool is_gpu = text_equal(item->name, "gpu");
 
         if (is_gpu && !is_plain(item, id))
-            return verdict_unsure(setting, cards->why);
+            return reckoning_unsure(setting, cards->why);
         if (item->count && !is_gpu)
             cards->shared = setting;
         if (!item->count || !is_gpu)
             continue;
         if (cards->first && !text_equal(cards->type, item->type))
-            return verdict_unsure(setting, cards->why);
+            return reckoning_unsure(setting, cards->why);
         cards->first = cards->first ? cards->first : setting;
         cards->type = item->type;
         *share = (struct share){item->count, setting};
         raise_to(&cards->total, item->count * (times ? times : 1));
     }
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
 static uint64_t count_sockets(const struct layout *layout)
@@ -84,7 +84,7 @@ static uint64_t count_sockets(const struct layout *layout)
     return SINCE(2405) ? layout->sockets_per_node : 0;
 }
 
-static enum verdict read_shares(struct cards *cards)
+static enum reckoning read_shares(struct cards *cards)
 {
     const struct layout *layout = cards->layout;
     const struct {
@@ -98,11 +98,11 @@ static enum verdict read_shares(struct cards *cards)
         {OPT_GPUS_PER_SOCKET, &cards->socket, count_sockets(layout)},
         {OPT_GPUS_PER_TASK, &cards->task, layout->tasks},
     };
-    enum verdict verdict = VERDICT_EXACT;
+    enum reckoning reckoning = RECKONING_EXACT;
 
-    for (size_t i = 0; i < COUNT_OF(sources) && verdict == VERDICT_EXACT; i++)
-        verdict = read_share(cards, sources[i].id, sources[i].share, sources[i].times);
-    return verdict;
+    for (size_t i = 0; i < COUNT_OF(sources) && reckoning == RECKONING_EXACT; i++)
+        reckoning = read_share(cards, sources[i].id, sources[i].share, sources[i].times);
+    return reckoning;
 }
 
 static void assume_tasks(const struct settings *options, struct layout *layout)
@@ -130,7 +130,7 @@ static bool needs(const struct cards *cards, const struct setting *setting, cons
 static bool conflict(const struct cards *cards, const struct setting *one,
                      const struct setting *other, const char *reason)
 {
-    verdict_conflict(one, other, reason, cards->why);
+    reckoning_conflict(one, other, reason, cards->why);
     return false;
 }
 
@@ -289,7 +289,7 @@ static void raise_cpus(const struct cards *cards, struct layout *layout)
         raise_to(&layout->min_cpus, layout->cpus_per_task * layout->tasks);
 }
 
-enum verdict layout_cards(const struct settings *options, struct layout *layout, struct diag *why)
+enum reckoning layout_cards(const struct settings *options, struct layout *layout, struct diag *why)
 {
     struct cards cards = {options, layout, .why = why};
     const struct setting *per_node = settings_find(options, OPT_GPUS_PER_NODE);
@@ -298,20 +298,20 @@ enum verdict layout_cards(const struct settings *options, struct layout *layout,
     if (per_node && gres && SINCE(2605) &&
         (text_after(gres->value, "gpu") || strstr(gres->value, ",gpu") ||
          strstr(gres->value, "gres/gpu")))
-        return verdict_conflict(per_node, gres, "Slurm takes only one of them", why);
+        return reckoning_conflict(per_node, gres, "Slurm takes only one of them", why);
     assume_tasks(options, layout);
-    const enum verdict verdict = read_shares(&cards);
-    if (verdict != VERDICT_EXACT)
-        return verdict;
+    const enum reckoning reckoning = read_shares(&cards);
+    if (reckoning != RECKONING_EXACT)
+        return reckoning;
     /* Merging a typed card with --cpus-per-gpu makes Slurm forget the conflict with shards. */
     if (cards.type && cards.shared && settings_have(options, OPT_CPUS_PER_GPU))
-        return verdict_unsure(cards.shared, why);
+        return reckoning_unsure(cards.shared, why);
     const struct setting *zero = find_zero(&cards);
     if (zero)
-        return verdict_unsure(zero, why);
+        return reckoning_unsure(zero, why);
     if (!apply_tasks_per_gpu(&cards) || !check_companions(&cards) || !fit_nodes(&cards) ||
         !fit_sockets(&cards) || !fit_tasks(&cards) || !fit_job(&cards))
-        return VERDICT_INVALID;
+        return RECKONING_INVALID;
     raise_cpus(&cards, layout);
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }

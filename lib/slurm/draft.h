@@ -14,25 +14,25 @@ struct draft {
     job_desc_msg_t job;    /* its strings belong to the pool */
     struct strv variables; /* what the options add to the job's environment */
     const char *warning;
-    struct diag why; /* unless the verdict is exact */
+    struct diag why; /* unless the reckoning is exact */
 };
 
 /* The steps, in order. */
-enum verdict draft_fields(struct draft *draft);
-enum verdict draft_resources(struct draft *draft);
-enum verdict draft_environment(struct draft *draft);
+enum reckoning draft_fields(struct draft *draft);
+enum reckoning draft_resources(struct draft *draft);
+enum reckoning draft_environment(struct draft *draft);
 
 /* Options whose values need reading, as draft_fields() calls them. */
-enum verdict draft_begin(struct draft *draft, const struct setting *setting);
-enum verdict draft_deadline(struct draft *draft, const struct setting *setting);
-enum verdict draft_exclusive(struct draft *draft, const struct setting *setting);
-enum verdict draft_gres_flags(struct draft *draft, const struct setting *setting);
-enum verdict draft_kill_on_invalid_dep(struct draft *draft, const struct setting *setting);
-enum verdict draft_mail_type(struct draft *draft, const struct setting *setting);
-enum verdict draft_nice(struct draft *draft, const struct setting *setting);
-enum verdict draft_no_kill(struct draft *draft, const struct setting *setting);
-enum verdict draft_open_mode(struct draft *draft, const struct setting *setting);
-enum verdict draft_signal(struct draft *draft, const struct setting *setting);
-enum verdict draft_wait_all_nodes(struct draft *draft, const struct setting *setting);
+enum reckoning draft_begin(struct draft *draft, const struct setting *setting);
+enum reckoning draft_deadline(struct draft *draft, const struct setting *setting);
+enum reckoning draft_exclusive(struct draft *draft, const struct setting *setting);
+enum reckoning draft_gres_flags(struct draft *draft, const struct setting *setting);
+enum reckoning draft_kill_on_invalid_dep(struct draft *draft, const struct setting *setting);
+enum reckoning draft_mail_type(struct draft *draft, const struct setting *setting);
+enum reckoning draft_nice(struct draft *draft, const struct setting *setting);
+enum reckoning draft_no_kill(struct draft *draft, const struct setting *setting);
+enum reckoning draft_open_mode(struct draft *draft, const struct setting *setting);
+enum reckoning draft_signal(struct draft *draft, const struct setting *setting);
+enum reckoning draft_wait_all_nodes(struct draft *draft, const struct setting *setting);
 
 #endif

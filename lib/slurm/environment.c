@@ -46,7 +46,7 @@ static bool read_limit_list(const char *list, unsigned *chosen)
     return true;
 }
 
-static enum verdict add_limits(struct draft *draft)
+static enum reckoning add_limits(struct draft *draft)
 {
     const struct setting *asked = settings_find(draft->options, OPT_PROPAGATE);
     const char *const *site = draft->order->conf->values;
@@ -55,7 +55,7 @@ static enum verdict add_limits(struct draft *draft)
     unsigned chosen = 0;
 
     if (!read_limit_list(list && *list ? list : "ALL", &chosen) && asked)
-        return verdict_bad_value(asked, "ALL, NONE or limits such as STACK,NOFILE", &draft->why);
+        return reckoning_bad_value(asked, "ALL, NONE or limits such as STACK,NOFILE", &draft->why);
     for (unsigned row = 0; row < COUNT_OF(limits); row++) {
         const bool is_listed = (chosen >> row & 1U) != 0;
         struct rlimit limit;
@@ -65,7 +65,7 @@ static enum verdict add_limits(struct draft *draft)
                     text_format("SLURM_RLIMIT_%s=%s%lu", limits[row].name, asked ? "U" : "",
                                 (unsigned long)limit.rlim_cur));
     }
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
 static void add_process(struct draft *draft)
@@ -162,19 +162,19 @@ static struct strv exported(struct draft *draft, const char *export)
     return env;
 }
 
-enum verdict draft_environment(struct draft *draft)
+enum reckoning draft_environment(struct draft *draft)
 {
     const struct setting *export = settings_find(draft->options, OPT_EXPORT);
     const struct setting *login = settings_find(draft->options, OPT_GET_USER_ENV);
 
     if (export && strpbrk(export->value, "'\""))
-        return verdict_unsure(export, &draft->why);
+        return reckoning_unsure(export, &draft->why);
     if (login && login->value)
-        return verdict_unsure(login, &draft->why);
+        return reckoning_unsure(login, &draft->why);
     if (login)
         env_set(&draft->variables, "SLURM_GET_USER_ENV", "1");
-    else if (add_limits(draft) != VERDICT_EXACT)
-        return VERDICT_INVALID;
+    else if (add_limits(draft) != RECKONING_EXACT)
+        return RECKONING_INVALID;
     add_process(draft);
 
     struct strv env = exported(draft, export ? export->value : NULL);
@@ -187,5 +187,5 @@ enum verdict draft_environment(struct draft *draft)
         env_unset(&env, "SLURM_STEPMGR");
     draft->job.environment = writable(env.items);
     draft->job.env_size = (uint32_t)env.count;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }

@@ -21,7 +21,7 @@ struct field {
     enum field_kind kind;
     size_t offset;
     uint64_t value;
-    enum verdict (*read)(struct draft *draft, const struct setting *setting);
+    enum reckoning (*read)(struct draft *draft, const struct setting *setting);
 };
 
 /* clang-format off */
@@ -116,23 +116,23 @@ static const struct field fields[OPT_COUNT] = {
     [OPT_WRAP] = ELSEWHERE,
 };
 
-static enum verdict write_field(struct draft *draft, const struct setting *setting)
+static enum reckoning write_field(struct draft *draft, const struct setting *setting)
 {
     const struct field *field = &fields[setting->id];
     void *member = (char *)&draft->job + field->offset;
 
     if (option_is_own(setting->id))
-        return VERDICT_EXACT;
+        return RECKONING_EXACT;
     if (field->kind == FIELD_UNSUPPORTED || !option_is_current(setting->id) ||
         (field->kind == FIELD_SWITCH && setting->value))
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     if (field->kind == FIELD_TEXT)
         *(char **)member = writable(setting->value);
     else if (field->kind == FIELD_SWITCH)
         *(uint16_t *)member = (uint16_t)field->value;
     else if (field->kind == FIELD_BIT)
         draft->job.bitflags |= field->value;
-    return field->read ? field->read(draft, setting) : VERDICT_EXACT;
+    return field->read ? field->read(draft, setting) : RECKONING_EXACT;
 }
 
 static char *stream_path(const struct draft *draft, enum option_id id, const char *otherwise)
@@ -145,7 +145,7 @@ static char *stream_path(const struct draft *draft, enum option_id id, const cha
                                                   : path_join(draft->job.work_dir, path));
 }
 
-static enum verdict write_paths(struct draft *draft)
+static enum reckoning write_paths(struct draft *draft)
 {
     job_desc_msg_t *job = &draft->job;
 
@@ -153,12 +153,12 @@ static enum verdict write_paths(struct draft *draft)
     if (!job->work_dir) {
         diag_set(&draft->why, NOWHERE, "the working directory is gone: %s", strerror(errno));
         draft->why.hint = "cd to a folder that exists";
-        return VERDICT_INVALID;
+        return RECKONING_INVALID;
     }
     job->std_in = stream_path(draft, OPT_INPUT, "/dev/null");
     job->std_out = stream_path(draft, OPT_OUTPUT, NULL);
     job->std_err = stream_path(draft, OPT_ERROR, NULL);
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
 static void write_script(struct draft *draft)
@@ -199,34 +199,34 @@ static void write_numbers(struct draft *draft)
         job->overcommit = 1;
 }
 
-static enum verdict check_pairs(struct draft *draft)
+static enum reckoning check_pairs(struct draft *draft)
 {
     const job_desc_msg_t *job = &draft->job;
     const struct setting *exclusive = settings_find(draft->options, OPT_EXCLUSIVE);
 
     /* A name with a slash is a file of names. */
     if (job->exc_nodes && strchr(job->exc_nodes, '/'))
-        return verdict_unsure(settings_find(draft->options, OPT_EXCLUDE), &draft->why);
+        return reckoning_unsure(settings_find(draft->options, OPT_EXCLUDE), &draft->why);
     if (exclusive && settings_have(draft->options, OPT_OVERSUBSCRIBE))
-        return verdict_unsure(exclusive, &draft->why);
+        return reckoning_unsure(exclusive, &draft->why);
     if (job->deadline && job->deadline < job->begin_time)
-        return verdict_conflict(settings_find(draft->options, OPT_DEADLINE),
-                                settings_find(draft->options, OPT_BEGIN),
-                                "the job would have to end before it begins", &draft->why);
-    return VERDICT_EXACT;
+        return reckoning_conflict(settings_find(draft->options, OPT_DEADLINE),
+                                  settings_find(draft->options, OPT_BEGIN),
+                                  "the job would have to end before it begins", &draft->why);
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_fields(struct draft *draft)
+enum reckoning draft_fields(struct draft *draft)
 {
     job_desc_msg_t *job = &draft->job;
     const struct conf *conf = draft->order->conf;
 
     compat_init_job(job);
     ARRAY_EACH(setting, draft->options) {
-        const enum verdict verdict = write_field(draft, setting);
+        const enum reckoning reckoning = write_field(draft, setting);
 
-        if (verdict != VERDICT_EXACT)
-            return verdict;
+        if (reckoning != RECKONING_EXACT)
+            return reckoning;
     }
     if (SINCE(2311) && !(job->bitflags & GRES_DISABLE_BIND) &&
         conf_lists(conf, CONF_SELECT_TYPE_PARAMETERS, "ENFORCE_BINDING_GRES"))
@@ -238,6 +238,6 @@ enum verdict draft_fields(struct draft *draft)
         env_set(&draft->variables, "SLURM_NETWORK", job->network);
     write_numbers(draft);
     write_script(draft);
-    const enum verdict verdict = check_pairs(draft);
-    return verdict == VERDICT_EXACT ? write_paths(draft) : verdict;
+    const enum reckoning reckoning = check_pairs(draft);
+    return reckoning == RECKONING_EXACT ? write_paths(draft) : reckoning;
 }

@@ -17,6 +17,11 @@ enum {
     ENFORCE_QOS = 1 << 3,
 };
 
+uint64_t query_count(uint32_t count)
+{
+    return count && count < NO_VAL ? count : 1;
+}
+
 bool query_failed(const char *what, struct diag *error)
 {
     return FAIL_HINT(error, NOWHERE, "see whether the controller is up: scontrol ping",

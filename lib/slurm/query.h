@@ -26,6 +26,9 @@ struct records {
 /* The items of one of Slurm's lists, which may be NULL. */
 struct records query_records(struct xlist *list);
 
+/* A job's count of nodes or tasks; 1 where it is not set. */
+uint64_t query_count(uint32_t count);
+
 /* Fails with the cause that libslurm left in errno. */
 bool query_failed(const char *what, struct diag *error);
 

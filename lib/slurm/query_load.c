@@ -5,11 +5,6 @@
 #include "request/indexes.h"
 #include "slurm/query.h"
 
-static uint64_t at_least_one(uint32_t count)
-{
-    return count && count < NO_VAL ? count : 1;
-}
-
 /* A job that is held, or waits for another, a date or a limit, is in nobody's way. */
 static bool competes(const slurm_job_info_t *job)
 {
@@ -47,9 +42,9 @@ static void add_job(const slurm_job_info_t *job, struct snapshot *snapshot)
         uint64_t times;
     } requests[] = {
         {job->tres_per_job, 1},
-        {job->tres_per_node, at_least_one(job->num_nodes)},
-        {job->tres_per_task, at_least_one(job->num_tasks)},
-        {job->tres_per_socket, at_least_one(job->num_nodes)},
+        {job->tres_per_node, query_count(job->num_nodes)},
+        {job->tres_per_task, query_count(job->num_tasks)},
+        {job->tres_per_socket, query_count(job->num_nodes)},
     };
     const struct strv partitions = text_split(job->partition, ",");
     bool counted = false;

@@ -7,6 +7,7 @@
 
 #include <slurm/slurmdb.h>
 
+#include "slurm/query.h"
 #include "slurm/query_status.h"
 #include "util/mem.h"
 #include "util/strbuf.h"
@@ -16,10 +17,6 @@
 enum {
     BYTES_PER_MIB = 1 << 20,
     USUAL_SAMPLE_SECONDS = 30,
-};
-
-struct pointers {
-    ARRAY_OF(void *);
 };
 
 /* Records name resources by number. */
@@ -38,20 +35,10 @@ struct change {
     int64_t mib;
 };
 
-static struct pointers items_of(struct xlist *list)
-{
-    struct pointers items = {0};
-    __auto_type cursor = list ? slurm_list_iterator_create(list) : NULL;
-
-    for (void *item; cursor && (item = slurm_list_next(cursor));)
-        ARRAY_PUSH(&items, item);
-    return items;
-}
-
 static struct resources read_resources(void *connection)
 {
-    const struct pointers records =
-        items_of(slurmdb_tres_get(connection, &(slurmdb_tres_cond_t){0}));
+    const struct records records =
+        query_records(slurmdb_tres_get(connection, &(slurmdb_tres_cond_t){0}));
     struct resources resources = {0};
 
     ARRAY_EACH(item, &records) {
@@ -102,7 +89,7 @@ static int compare_changes(const void *one, const void *other)
 
 /* Slurm keeps each step's largest task. All tasks are taken to be as large, and steps that overlap
  * to peak together. */
-static uint64_t peak_ram(const struct pointers *steps, const struct resources *resources)
+static uint64_t peak_ram(const struct records *steps, const struct resources *resources)
 {
     struct {
         ARRAY_OF(struct change);
@@ -131,7 +118,7 @@ static uint64_t peak_ram(const struct pointers *steps, const struct resources *r
 static void add_steps(const slurmdb_job_rec_t *record, const struct resources *resources,
                       struct job_status *job)
 {
-    const struct pointers steps = items_of(record->steps);
+    const struct records steps = query_records(record->steps);
     struct usage *usage = &job->usage;
 
     usage->peak_ram = peak_ram(&steps, resources);
@@ -248,7 +235,7 @@ static bool restarts(const slurmdb_job_rec_t *earlier, const slurmdb_job_rec_t *
            text_equal(earlier->jobname, later->jobname);
 }
 
-static void add_latest_runs(const struct pointers *runs, const struct resources *resources,
+static void add_latest_runs(const struct records *runs, const struct resources *resources,
                             struct job_statuses *jobs)
 {
     uint64_t count = 0;
@@ -331,7 +318,7 @@ bool query_recall_jobs(const struct job_ids *ids, struct job_statuses *jobs, str
     struct xlist *found = errno ? NULL : slurmdb_jobs_get(connection, &wanted);
     if (!found)
         return FAIL(error, NOWHERE, "accounting cannot be read: %s", slurm_strerror(errno));
-    const struct pointers runs = items_of(found);
+    const struct records runs = query_records(found);
     const struct resources resources = read_resources(connection);
     const char *user = query_user_name(getuid());
     add_latest_runs(&runs, &resources, jobs);

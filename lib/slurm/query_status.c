@@ -9,6 +9,7 @@
 #include <time.h>
 
 #include "request/gres.h"
+#include "slurm/query.h"
 #include "util/units.h"
 
 enum phase query_phase(uint32_t state)
@@ -87,11 +88,6 @@ static void add_totals(const slurm_job_info_t *info, struct job_status *job)
     }
 }
 
-static uint64_t at_least_one(uint32_t count)
-{
-    return count && count < NO_VAL ? count : 1;
-}
-
 /* The totals name cards only where the site accounts for them. */
 static void add_cards(const slurm_job_info_t *info, struct job_status *job)
 {
@@ -101,9 +97,9 @@ static void add_cards(const slurm_job_info_t *info, struct job_status *job)
     } sources[] = {
         {job->phase == PHASE_PENDING ? NULL : info->gres_total, 1},
         {info->tres_per_job, 1},
-        {info->tres_per_node, at_least_one(info->num_nodes)},
-        {info->tres_per_task, at_least_one(info->num_tasks)},
-        {info->tres_per_socket, at_least_one(info->num_nodes)},
+        {info->tres_per_node, query_count(info->num_nodes)},
+        {info->tres_per_task, query_count(info->num_tasks)},
+        {info->tres_per_socket, query_count(info->num_nodes)},
     };
 
     for (size_t i = 0; i < COUNT_OF(sources); i++) {

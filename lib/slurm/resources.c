@@ -10,23 +10,23 @@
 #include "util/env.h"
 #include "util/mem.h"
 
-static enum verdict write_nodelist(struct draft *draft, uint64_t *hosts)
+static enum reckoning write_nodelist(struct draft *draft, uint64_t *hosts)
 {
     const struct setting *setting = settings_find(draft->options, OPT_NODELIST);
 
     if (!setting)
-        return VERDICT_EXACT;
+        return RECKONING_EXACT;
     /* A slash makes it a file of names, and braces a matter for the topology plugin. */
     __auto_type list = strpbrk(setting->value, "/{") ? NULL : slurm_hostlist_create(setting->value);
     if (!list)
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     const size_t room = 2 * strlen(setting->value) + 1;
     draft->job.req_nodes = mem_alloc(room, 1);
     slurm_hostlist_uniq(list);
     *hosts = (uint64_t)slurm_hostlist_count(list);
     const bool fits = slurm_hostlist_ranged_string(list, room, draft->job.req_nodes) > 0;
     slurm_hostlist_destroy(list);
-    return fits ? VERDICT_EXACT : verdict_unsure(setting, &draft->why);
+    return fits ? RECKONING_EXACT : reckoning_unsure(setting, &draft->why);
 }
 
 static void export_count(struct draft *draft, const char *name, uint64_t count)
@@ -87,22 +87,22 @@ static bool store_layout(job_desc_msg_t *job, const struct layout *layout)
            store16(&job->threads_per_core, layout->threads_per_core);
 }
 
-static enum verdict write_layout(struct draft *draft)
+static enum reckoning write_layout(struct draft *draft)
 {
     struct layout layout;
     uint64_t hosts = 0;
-    enum verdict verdict = write_nodelist(draft, &hosts);
+    enum reckoning reckoning = write_nodelist(draft, &hosts);
 
-    if (verdict == VERDICT_EXACT)
-        verdict = layout_tasks(draft->options, hosts, &layout, &draft->why);
-    if (verdict != VERDICT_EXACT)
-        return verdict;
+    if (reckoning == RECKONING_EXACT)
+        reckoning = layout_tasks(draft->options, hosts, &layout, &draft->why);
+    if (reckoning != RECKONING_EXACT)
+        return reckoning;
     export_layout(draft, &layout);
-    verdict = layout_cards(draft->options, &layout, &draft->why);
-    if (verdict != VERDICT_EXACT || store_layout(&draft->job, &layout))
-        return verdict;
+    reckoning = layout_cards(draft->options, &layout, &draft->why);
+    if (reckoning != RECKONING_EXACT || store_layout(&draft->job, &layout))
+        return reckoning;
     diag_set(&draft->why, NOWHERE, "a count of nodes, tasks or cores is too large for Slurm");
-    return VERDICT_UNSURE;
+    return RECKONING_UNSURE;
 }
 
 /* The option's value as a TRES of the gpu; it also goes to `variable`. */
@@ -126,26 +126,26 @@ static char *joined(const char *first, const char *second)
     return writable(first ? first : second);
 }
 
-static enum verdict write_gres(struct draft *draft)
+static enum reckoning write_gres(struct draft *draft)
 {
     const struct setting *setting = settings_find(draft->options, OPT_GRES);
 
     if (!setting || strcasecmp(setting->value, "none") == 0)
-        return VERDICT_EXACT;
+        return RECKONING_EXACT;
     const struct strv items = text_split(setting->value, ",");
     if (!items.count || !text_equal(strv_join(&items, ","), setting->value) ||
         strcasecmp(setting->value, "help") == 0 || strcasecmp(setting->value, "list") == 0)
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     ARRAY_EACH(item, &items) {
         const char *bare = text_after(*item, GRES_PREFIX);
 
         draft->job.tres_per_node =
             joined(draft->job.tres_per_node, text_format("%s%s", GRES_PREFIX, bare ? bare : *item));
     }
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-static enum verdict write_binding(struct draft *draft)
+static enum reckoning write_binding(struct draft *draft)
 {
     static const char *const plain[] = {
         "closest",
@@ -156,7 +156,7 @@ static enum verdict write_binding(struct draft *draft)
     const struct setting *setting = settings_find(draft->options, OPT_GPU_BIND);
 
     if (!setting)
-        return VERDICT_EXACT;
+        return RECKONING_EXACT;
     const char *mode = text_after(setting->value, "verbose,");
     draft->job.tres_bind =
         writable(text_format("%sgpu:%s", SINCE(2311) ? GRES_PREFIX : "", setting->value));
@@ -164,9 +164,9 @@ static enum verdict write_binding(struct draft *draft)
         env_set(&draft->variables, "SLURM_GPU_BIND", setting->value);
     for (size_t i = 0; i < COUNT_OF(plain); i++) {
         if (fnmatch(plain[i], mode ? mode : setting->value, FNM_EXTMATCH) == 0)
-            return VERDICT_EXACT;
+            return RECKONING_EXACT;
     }
-    return verdict_unsure(setting, &draft->why);
+    return reckoning_unsure(setting, &draft->why);
 }
 
 /* From 23.11 the cores and cards of a task are one list, and its cards are bound to it. */
@@ -191,15 +191,15 @@ static void write_task_tres(struct draft *draft)
     env_set(&draft->variables, "SLURM_TRES_BIND", job->tres_bind);
 }
 
-enum verdict draft_resources(struct draft *draft)
+enum reckoning draft_resources(struct draft *draft)
 {
     job_desc_msg_t *job = &draft->job;
-    enum verdict verdict = write_layout(draft);
+    enum reckoning reckoning = write_layout(draft);
 
-    if (verdict == VERDICT_EXACT)
-        verdict = write_binding(draft);
-    if (verdict != VERDICT_EXACT)
-        return verdict;
+    if (reckoning == RECKONING_EXACT)
+        reckoning = write_binding(draft);
+    if (reckoning != RECKONING_EXACT)
+        return reckoning;
     job->tres_per_job = gpu_tres(draft, OPT_GPUS, "SLURM_GPUS");
     job->tres_per_node = gpu_tres(draft, OPT_GPUS_PER_NODE, "SLURM_GPUS_PER_NODE");
     job->tres_per_socket = gpu_tres(draft, OPT_GPUS_PER_SOCKET, "SLURM_GPUS_PER_SOCKET");

@@ -64,18 +64,18 @@ void submit_job(const struct job_order *order, struct outcome *outcome)
 {
     const struct mem_block *mark = mem_mark();
     struct draft draft = {order, .options = order->options};
-    enum verdict verdict = draft_fields(&draft);
+    enum reckoning reckoning = draft_fields(&draft);
 
-    if (verdict == VERDICT_EXACT)
-        verdict = draft_resources(&draft);
-    if (verdict == VERDICT_EXACT)
-        verdict = draft_environment(&draft);
+    if (reckoning == RECKONING_EXACT)
+        reckoning = draft_resources(&draft);
+    if (reckoning == RECKONING_EXACT)
+        reckoning = draft_environment(&draft);
     *outcome = (struct outcome){0};
-    if (verdict == VERDICT_EXACT) {
+    if (reckoning == RECKONING_EXACT) {
         outcome->warning = keep(order, draft.warning);
         send_draft(&draft, outcome);
     } else {
-        outcome->kind = verdict == VERDICT_UNSURE ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
+        outcome->kind = reckoning == RECKONING_UNSURE ? OUTCOME_UNSUPPORTED : OUTCOME_FAILED;
         outcome->error = draft.why;
         outcome->error.text = keep(order, draft.why.text);
         outcome->error.hint = keep(order, draft.why.hint);

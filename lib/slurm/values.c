@@ -33,14 +33,14 @@ static bool look_up(const struct keyword *table, const char *word, uint64_t *val
     return false;
 }
 
-static enum verdict refuse_keyword(struct draft *draft, const struct setting *setting,
-                                   const struct keyword *table)
+static enum reckoning refuse_keyword(struct draft *draft, const struct setting *setting,
+                                     const struct keyword *table)
 {
     struct strv names = {0};
 
     for (; table->name; table++)
         strv_add(&names, table->name);
-    return verdict_bad_value(setting, strv_prose(&names, "or"), &draft->why);
+    return reckoning_bad_value(setting, strv_prose(&names, "or"), &draft->why);
 }
 
 /* now, now+90 and now+2hours. */
@@ -80,24 +80,25 @@ static bool read_absolute(const char *text, time_t *moment)
     return false;
 }
 
-static enum verdict read_moment(struct draft *draft, const struct setting *setting, time_t *moment)
+static enum reckoning read_moment(struct draft *draft, const struct setting *setting,
+                                  time_t *moment)
 {
     if (read_relative(setting->value, moment) || read_absolute(setting->value, moment))
-        return VERDICT_EXACT;
-    return verdict_unsure(setting, &draft->why);
+        return RECKONING_EXACT;
+    return reckoning_unsure(setting, &draft->why);
 }
 
-enum verdict draft_begin(struct draft *draft, const struct setting *setting)
+enum reckoning draft_begin(struct draft *draft, const struct setting *setting)
 {
     return read_moment(draft, setting, &draft->job.begin_time);
 }
 
-enum verdict draft_deadline(struct draft *draft, const struct setting *setting)
+enum reckoning draft_deadline(struct draft *draft, const struct setting *setting)
 {
     return read_moment(draft, setting, &draft->job.deadline);
 }
 
-enum verdict draft_exclusive(struct draft *draft, const struct setting *setting)
+enum reckoning draft_exclusive(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword modes[] = {
         {"", JOB_SHARED_NONE},     {"exclusive", JOB_SHARED_NONE}, {"oversubscribe", JOB_SHARED_OK},
@@ -106,25 +107,25 @@ enum verdict draft_exclusive(struct draft *draft, const struct setting *setting)
     uint64_t mode = 0;
 
     if (!look_up(modes, setting->value ? setting->value : "", &mode))
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     draft->job.shared = (uint16_t)mode;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_gres_flags(struct draft *draft, const struct setting *setting)
+enum reckoning draft_gres_flags(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword flags[] = {
         {"enforce-binding", GRES_ENFORCE_BIND}, {"disable-binding", GRES_DISABLE_BIND}, {0}};
     uint64_t flag = 0;
 
     if (!look_up(flags, setting->value, &flag))
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     draft->job.bitflags &= ~(uint64_t)(GRES_ENFORCE_BIND | GRES_DISABLE_BIND);
     draft->job.bitflags |= flag;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_kill_on_invalid_dep(struct draft *draft, const struct setting *setting)
+enum reckoning draft_kill_on_invalid_dep(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword answers[] = {{"yes", KILL_INV_DEP}, {"no", NO_KILL_INV_DEP}, {0}};
     uint64_t flag = 0;
@@ -132,10 +133,10 @@ enum verdict draft_kill_on_invalid_dep(struct draft *draft, const struct setting
     if (!look_up(answers, setting->value, &flag))
         return refuse_keyword(draft, setting, answers);
     draft->job.bitflags |= flag;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_mail_type(struct draft *draft, const struct setting *setting)
+enum reckoning draft_mail_type(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword events[] = {
         {"NONE", 0},
@@ -171,22 +172,22 @@ enum verdict draft_mail_type(struct draft *draft, const struct setting *setting)
         draft->job.mail_type = 0;
     if (!none)
         draft->job.mail_type |= (uint16_t)chosen;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_nice(struct draft *draft, const struct setting *setting)
+enum reckoning draft_nice(struct draft *draft, const struct setting *setting)
 {
     const char *value = setting->value ? setting->value : "";
     const bool negative = *value == '-';
     uint64_t amount = DEFAULT_NICE;
 
     if (*value && (!units_parse_count(value + negative, &amount) || amount > NICE_OFFSET - 3))
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     draft->job.nice = (uint32_t)(negative ? NICE_OFFSET - amount : NICE_OFFSET + amount);
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_no_kill(struct draft *draft, const struct setting *setting)
+enum reckoning draft_no_kill(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword answers[] = {{"set", 1}, {"off", 0}, {"no", 0}, {0}};
     uint64_t survives = 1;
@@ -195,23 +196,23 @@ enum verdict draft_no_kill(struct draft *draft, const struct setting *setting)
         return refuse_keyword(draft, setting, answers);
     if (survives)
         draft->job.kill_on_node_fail = 0;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_open_mode(struct draft *draft, const struct setting *setting)
+enum reckoning draft_open_mode(struct draft *draft, const struct setting *setting)
 {
     const int letter = tolower((unsigned char)*setting->value);
 
     if (letter != 'a' && letter != 't')
-        return verdict_bad_value(setting, "append or truncate", &draft->why);
+        return reckoning_bad_value(setting, "append or truncate", &draft->why);
     draft->job.open_mode = letter == 'a' ? OPEN_MODE_APPEND : OPEN_MODE_TRUNCATE;
     if (!SINCE(2411))
         env_set(&draft->variables, "SLURM_OPEN_MODE", letter == 'a' ? "a" : "t");
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
 /* [B:|R:]SIGNAL[@SECONDS]. A repeat replaces the signal, but a B or an R stays. */
-enum verdict draft_signal(struct draft *draft, const struct setting *setting)
+enum reckoning draft_signal(struct draft *draft, const struct setting *setting)
 {
     static const struct keyword targets[] = {
         {"", 0},
@@ -240,24 +241,24 @@ enum verdict draft_signal(struct draft *draft, const struct setting *setting)
         !(units_parse_count(name, &number) ||
           look_up(signals, text_after(name, "sig") ? name + 3 : name, &number)) ||
         (*at && !units_parse_count(at + 1, &seconds)))
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     if (!number || number > UINT16_MAX || seconds > UINT16_MAX)
-        return verdict_bad_value(setting, "a signal and at most 65535 seconds, such as B:USR1@120",
-                                 &draft->why);
+        return reckoning_bad_value(
+            setting, "a signal and at most 65535 seconds, such as B:USR1@120", &draft->why);
     draft->job.warn_flags |= (uint16_t)target;
     draft->job.warn_signal = (uint16_t)number;
     draft->job.warn_time = (uint16_t)seconds;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }
 
-enum verdict draft_wait_all_nodes(struct draft *draft, const struct setting *setting)
+enum reckoning draft_wait_all_nodes(struct draft *draft, const struct setting *setting)
 {
     uint64_t answer = 0;
 
     if (!units_parse_count(setting->value, &answer))
-        return verdict_unsure(setting, &draft->why);
+        return reckoning_unsure(setting, &draft->why);
     if (answer > 1)
-        return verdict_bad_value(setting, "0 or 1", &draft->why);
+        return reckoning_bad_value(setting, "0 or 1", &draft->why);
     draft->job.wait_all_nodes = (uint16_t)answer;
-    return VERDICT_EXACT;
+    return RECKONING_EXACT;
 }

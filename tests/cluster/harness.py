@@ -302,7 +302,7 @@ class ClusterTest(OfflineTest):
 
     def ran_on(self, job):
         """Wait until the job has started, and return node() of each of its nodes."""
-        fields = self.wait(job, "RUNNING", "COMPLETING", "COMPLETED")
+        fields = self.wait(job, "RUNNING", "COMPLETING", "COMPLETED", "FAILED")
         return [self.node(name) for name in self.slurm("scontrol", "show", "hostnames", fields["NodeList"]).split()]
 
     def card(self, job):
