@@ -3,13 +3,29 @@
 #include <signal.h>
 
 #include "cmd/elsewhere.h"
+#include "lint/lint.h"
 #include "preflight/preflight.h"
 #include "preflight/watch.h"
+
+/* Slurm's own word for a malformed value, such as the empty id in `-d afterok:`, names nothing. */
+static void add_invalid_values(const struct plan *plan, struct diags *causes)
+{
+    struct diags findings = {0};
+
+    lint_request(plan->request, plan, NULL, &findings);
+    ARRAY_EACH(finding, &findings) {
+        if (text_equal(finding->rule, "invalid-value"))
+            ARRAY_PUSH(causes, *finding)->severity = SEVERITY_ERROR;
+    }
+}
 
 static void explain(struct context *context, const struct plan *plan, struct sent *sent)
 {
     struct diag foreign;
 
+    add_invalid_values(plan, &sent->causes);
+    if (sent->causes.count)
+        return;
     if (!context->snapshot || !context->snapshot->is_fresh)
         context_look(context, LIVE_FRESH);
     if (!context->snapshot || !context->snapshot->is_fresh)

@@ -110,6 +110,9 @@ class Partitions(PreflightTest):
             self.assertIn(f"depends on job {second + 50}", self.refused(f"--dependency={wrong}", "--wrap=true"))
         self.submit(f"--dependency=after:{first}+99999", "--wrap=true")
 
+    def test_a_dependency_with_an_empty_id_is_explained(self):
+        self.assertIn("names no job to wait for", self.refused("--dependency=afterok:", "--wrap=true"))
+
     def test_a_dependency_on_a_job_that_ended_the_other_way_is_refused(self):
         good, bad = self.submit("--wrap=true"), self.submit("--wrap=false")
         self.finish(good)
