@@ -6,7 +6,8 @@
 
 /* True, with the error to show, if `options` hold a directive that names something which this site
  * lacks and another profile has. Reads the other profiles only then. */
-bool elsewhere_recognise(const struct context *context, const struct snapshot *snapshot, const struct request *request,
-                         const struct settings *options, struct diag *error);
+bool elsewhere_recognise(const struct context *context, const struct snapshot *snapshot,
+                         const struct request *request, const struct settings *options,
+                         struct diag *error);
 
 #endif

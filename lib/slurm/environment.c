@@ -17,7 +17,7 @@ enum {
 
 static const struct {
     const char *name;
-    int resource;
+    unsigned resource;
 } limits[] = {
     {"CPU", RLIMIT_CPU},     {"FSIZE", RLIMIT_FSIZE},   {"DATA", RLIMIT_DATA},
     {"STACK", RLIMIT_STACK}, {"CORE", RLIMIT_CORE},     {"RSS", RLIMIT_RSS},
