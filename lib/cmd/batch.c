@@ -120,7 +120,8 @@ static void add_failure(struct review *review, const struct batch *batch, size_t
     ARRAY_EACH(error, &batch->context.errors) {
         struct diag *copy = ARRAY_PUSH(&review->errors, *error);
 
-        if (!text_equal(copy->origin.source, name))
+        if (!text_equal(copy->origin.source, name) &&
+            !strstr(copy->text, text_format("'%s'", name)))
             copy->text = text_format("%s: %s", name, copy->text);
     }
 }

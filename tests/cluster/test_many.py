@@ -62,6 +62,7 @@ class Many(ManyTest):
         message = self.refused("many", *self.scripts(3), self.script("#SBATCH -t 9-0"), "missing.sh", "--hours=1")
         for words in ("job.sh:2: the job can never start", "'missing.sh'", "options go before", "3 of 6 scripts"):
             self.assertIn(words, message)
+        self.assertEqual(message.count("missing.sh"), 1)
         self.assertLess(self.refused("many", "-t", "9-0", *self.scripts(200)).count("error:"), 15)
 
     def test_what_it_cannot_do_is_refused(self):
