@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "request/enclosing.h"
@@ -23,15 +22,7 @@ static const char *resolved(const char *path)
 
 static bool is_gsub(const char *path)
 {
-    struct stat self;
-    struct stat other;
-
-    if (stat(path, &other) != 0)
-        return false;
-    if (stat(places_self(), &self) == 0 && self.st_dev == other.st_dev &&
-        self.st_ino == other.st_ino)
-        return true;
-    return text_equal(path_base(resolved(path)), "gsub");
+    return file_same(path, places_self()) || text_equal(path_base(resolved(path)), "gsub");
 }
 
 enum program_kind {

@@ -1,4 +1,3 @@
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -12,7 +11,7 @@
 
 bool profile_is_of_host(const struct context *context)
 {
-    const struct strv patterns = section_words(site_main(&context->site), KEY_MATCH_CLUSTER);
+    const struct entry *patterns = section_entry(site_main(&context->site), KEY_MATCH_CLUSTER);
     const char *const names[] = {context->local.cluster, getenv("GSUB_SITE")};
     struct profile_folders folders;
     struct diag ignored;
@@ -25,10 +24,8 @@ bool profile_is_of_host(const struct context *context)
         if (names[i] && strcasecmp(names[i], context->site.name) == 0)
             return true;
     }
-    ARRAY_EACH(pattern, &patterns) {
-        if (names[0] && fnmatch(*pattern, names[0], FNM_CASEFOLD) == 0)
-            return true;
-    }
+    if (detect_fits(patterns, names[0]))
+        return true;
     gethostname(host, sizeof(host) - 1);
     return folders_find(&folders, &ignored) &&
            detect_site(&folders, names[0], host, &detected, &ignored) &&
