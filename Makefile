@@ -56,7 +56,7 @@ READLINE_LIBS := $(if $(call is_set,READLINE),$(READLINE),$(shell $(CC) $(CPPFLA
 EDITOR_MODULE := $(if $(READLINE_LIBS),$(BUILD)/editor.so)
 
 MODULE_SOURCES := $(sort $(wildcard lib/slurm/*.c))
-SOURCES := $(filter-out $(MODULE_SOURCES) lib/editor/%,$(sort $(wildcard lib/*/*.c)))
+SOURCES := $(filter-out $(MODULE_SOURCES) lib/editor/%,$(sort $(wildcard lib/*/*.c lib/*/*/*.c)))
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:tests/unit/%.c=$(BUILD)/tests/%)
 objects = $(1:%.c=$(BUILD)/obj/%.o)

@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "util/endings.h"
 #include "util/file.h"
 #include "util/writable.h"
 
@@ -20,8 +21,7 @@ enum {
     STATUS_NOT_RUN = 127,
 };
 
-static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-static struct sigaction former[COUNT_OF(endings)];
+static struct endings former;
 static volatile sig_atomic_t running;
 static volatile sig_atomic_t caught;
 
@@ -34,20 +34,13 @@ static void forward(int number)
 
 void child_hold_signals(void)
 {
-    const struct sigaction action = {.sa_handler = forward};
-
     caught = 0;
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        sigaction(endings[i], NULL, &former[i]);
-        if (former[i].sa_handler != SIG_IGN)
-            sigaction(endings[i], &action, NULL);
-    }
+    former = endings_catch((struct sigaction){.sa_handler = forward}, false);
 }
 
 void child_pass_signal(void)
 {
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        sigaction(endings[i], &former[i], NULL);
+    endings_restore(&former);
     if (caught)
         raise(caught);
 }

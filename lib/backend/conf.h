@@ -18,6 +18,7 @@ enum conf_key {
 
 struct conf {
     const char *values[CONF_KEYS]; /* NULL where a key is absent or empty */
+    uint64_t stamp;                /* changes with the text of any of the files */
 };
 
 /* Follows Include lines. Fails on any file that cannot be read. */

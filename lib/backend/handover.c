@@ -41,11 +41,11 @@ static void add_step_cpus(const struct plan *plan, struct call *call)
 /* Whether sbatch would read `text` there. A pipe has been emptied, and a file may have changed. */
 static bool holds(const char *path, const char *text)
 {
-    struct stat status;
+
     struct strbuf content = {0};
 
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           file_read(path, strlen(text), &content) && text_equal(strbuf_text(&content), text);
+    return file_is_regular(path) && file_read(path, strlen(text), &content) &&
+           text_equal(strbuf_text(&content), text);
 }
 
 static void remove_copy(const struct call *call)
@@ -61,14 +61,9 @@ static bool make_copy(struct call *call, const char *name, const char *text, str
     const char *chosen = getenv("TMPDIR");
     const char *parent = chosen && *chosen == '/' && access(chosen, W_OK) == 0 ? chosen : "/tmp";
     const char *folder = mkdtemp(writable(text_format("%s/gsub.XXXXXX", parent)));
-    FILE *file = NULL;
 
-    if (folder) {
-        call->copy = text_format("%s/%s", folder, name);
-        file = fopen(call->copy, "wxe");
-    }
-    const bool written = file && fputs(text, file) != EOF;
-    if (file && fclose(file) == 0 && written)
+    call->copy = folder ? text_format("%s/%s", folder, name) : NULL;
+    if (call->copy && file_create(call->copy, text))
         return true;
     return FAIL_HINT(error, NOWHERE, "set TMPDIR to a folder with room",
                      "cannot write a copy of the script for sbatch in %s: %s", parent,
@@ -121,7 +116,7 @@ static bool read_job_line(const char *line, bool parsable, struct outcome *outco
     if (!start && !parsable)
         return false;
     const char *digits = start ? start : line;
-    const size_t length = strspn(digits, "0123456789");
+    const size_t length = strspn(digits, TEXT_DIGITS);
     const char *cluster = text_after(digits + length, start ? " on cluster " : ";");
     if (!length || (digits[length] && !cluster && !start) ||
         !units_parse_count(text_copy(digits, length), &id))

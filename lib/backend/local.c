@@ -142,7 +142,10 @@ static void read_conf(struct local_slurm *local)
 
 struct local_slurm local_slurm_find(void)
 {
-    struct local_slurm local = {0};
+    char host[HOST_NAME_MAX + 1] = "";
+
+    gethostname(host, sizeof(host) - 1);
+    struct local_slurm local = {.host = text_copy(host, strlen(host))};
 
     local.sbatch = find_program("sbatch", &local.sbatch_is_wrapper);
     read_conf(&local);

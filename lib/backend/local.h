@@ -5,8 +5,9 @@
 #include "backend/conf.h"
 
 struct local_slurm {
-    const char *conf;     /* the slurm.conf that sbatch would read; NULL if none was found */
-    const char *cluster;  /* its ClusterName, or NULL */
+    const char *conf;    /* the slurm.conf that sbatch would read; NULL if none was found */
+    const char *cluster; /* its ClusterName, or NULL */
+    const char *host;
     const char *sbatch;   /* the site's sbatch on PATH, never gsub itself; or NULL */
     bool may_add_options; /* a plugin or a wrapper may own options that Slurm lacks */
     struct diag fault;    /* why nothing can be submitted from here; its text is NULL if it can */

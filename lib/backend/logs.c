@@ -9,13 +9,6 @@
 #include "request/series.h"
 #include "util/file.h"
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* What a pattern's letter stands for, or NULL if that is not known until the job starts. */
 static const char *pattern_value(char letter, const struct plan *plan)
 {
@@ -63,12 +56,12 @@ static void prepare_log(const struct plan *plan, const struct setting *log, cons
     if (strchr(rest, '/') && !SINCE(2302))
         warn(notes, log, "this Slurm makes no folder for a % pattern, so the job will fail",
              "move the pattern into the file's name, as in logs/%j.out");
-    if (is_folder(full))
+    if (file_is_folder(full))
         return;
     if (folder[0] == '~' || strpbrk(folder, "$\\"))
         warn(notes, log, "Slurm expands no ~ or variable, and there is no folder of that name",
              "write the path in full");
-    else if (file_make_folders(full, ACCESSPERMS) && is_folder(full))
+    else if (file_make_folders(full, ACCESSPERMS) && file_is_folder(full))
         diags_add(notes, SEVERITY_NOTE, "log-folder", log->origin, "created the folder %s", folder);
     else
         warn(notes, log, text_format("cannot create %s: %s", folder, strerror(errno)),
@@ -83,7 +76,7 @@ struct diags logs_prepare(const struct plan *plan)
     struct diags notes = {0};
 
     /* Another cluster's folders, or a node's own, are not this host's to make. */
-    if (settings_have(&plan->options, OPT_CLUSTERS) || (work && !is_folder(work)))
+    if (settings_have(&plan->options, OPT_CLUSTERS) || (work && !file_is_folder(work)))
         return notes;
     if (output)
         prepare_log(plan, output, work ? work : ".", &notes);

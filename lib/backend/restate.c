@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "backend/module.h"
+#include "plan/edit.h"
 #include "request/directive.h"
 #include "request/enclosing.h"
 #include "request/series.h"
@@ -18,10 +19,6 @@ static bool is_passed_on(const struct request *request, const struct setting *se
 /* A variable that sbatch would overrule by itself stays, as the job may want it. */
 static bool may_stay(const struct plan *plan, const struct setting *setting)
 {
-    static const enum option_id memory[] = {OPT_MEM, OPT_MEM_PER_CPU, OPT_MEM_PER_GPU};
-    bool is_memory = false;
-    bool memory_is_given = false;
-
     if (plan_tolerates(plan, setting))
         return true;
     /* sbatch forgets a directive that its option's variable overrides. */
@@ -33,13 +30,12 @@ static bool may_stay(const struct plan *plan, const struct setting *setting)
         return false;
     if (setting->id == OPT_CPUS_PER_GPU)
         return SINCE(2311) && module_is_built() && settings_have(&plan->options, OPT_CPUS_PER_TASK);
-    for (size_t i = 0; i < COUNT_OF(memory); i++) {
-        const struct setting *planned = settings_find(&plan->options, memory[i]);
-
-        is_memory |= setting->id == memory[i];
-        memory_is_given |= planned && planned->origin.layer != LAYER_ENVIRONMENT;
+    ARRAY_EACH(planned, &plan->options) {
+        if (edit_topic(setting->id) == OPT_MEM && edit_topic(planned->id) == OPT_MEM &&
+            planned->origin.layer != LAYER_ENVIRONMENT)
+            return true;
     }
-    return is_memory && memory_is_given;
+    return false;
 }
 
 static void add_words(struct strv *words, const struct setting *setting)
@@ -108,7 +104,7 @@ static const char *disable_directives(const struct plan *plan, const char *text)
     unsigned number = 0;
     const char *rest = text;
 
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&text));) {
         enum layer layer;
 
         number++;

@@ -8,6 +8,7 @@
 
 #include "backend/handover.h"
 #include "backend/module.h"
+#include "util/clock.h"
 #include "util/units.h"
 
 enum {
@@ -37,11 +38,8 @@ static unsigned steady_pause_ms(const struct conf *conf)
 static void pause_before(size_t look, unsigned steady)
 {
     const unsigned early = look < COUNT_OF(first_pauses_ms) ? first_pauses_ms[look] : steady;
-    const unsigned ms = early < steady ? early : steady;
-    struct timespec left = {ms / 1000, (long)(ms % 1000) * 1000000};
 
-    while (nanosleep(&left, &left) != 0 && errno == EINTR)
-        continue;
+    clock_pause(early < steady ? early : steady);
 }
 
 bool send_wait(const struct local_slurm *local, const struct sent *sent, send_relay *relay,

@@ -31,17 +31,6 @@ static const char *cache_path(const struct local_slurm *local)
     return folder ? text_format("%s/cluster-%016" PRIx64, folder, codec_signature(key)) : NULL;
 }
 
-/* Not the inode: login nodes that share a home each have their own copy of the file. */
-static uint64_t conf_stamp(const struct local_slurm *local)
-{
-    struct stat status = {0};
-
-    if (local->conf && stat(local->conf, &status) != 0)
-        return 0;
-    return codec_signature(
-        text_format("%jd %jd", (intmax_t)status.st_size, (intmax_t)status.st_mtime));
-}
-
 static void code_cached(struct codec *codec, uint64_t *stamp, struct cached *cached)
 {
     codec_number(codec, stamp);
@@ -64,26 +53,19 @@ struct cached cache_read(const struct local_slurm *local)
         return cached;
     struct codec codec = codec_open(&bytes);
     code_cached(&codec, &stamp, &cached);
-    return codec_finished(&codec) && stamp == conf_stamp(local) ? cached : (struct cached){0};
+    return codec_finished(&codec) && stamp == local->settings.stamp ? cached : (struct cached){0};
 }
 
 void cache_write(const struct local_slurm *local, struct cached cached)
 {
     const char *path = cache_path(local);
-    uint64_t stamp = conf_stamp(local);
+    uint64_t stamp = local->settings.stamp;
     struct codec codec = {0};
-    struct strbuf draft = {0};
 
     if (!path || !file_make_folders(path_folder(path), S_IRWXU))
-        return;
-    strbuf_addf(&draft, "%s.XXXXXX", path);
-    const int fd = mkostemp(draft.data, O_CLOEXEC);
-    if (fd < 0)
         return;
     cached.snapshot.queued.count = 0;
     code_cached(&codec, &stamp, &cached);
     const struct strbuf *bytes = codec_seal(&codec);
-    const bool written = file_write_fd(fd, bytes->data, bytes->length);
-    if (close(fd) != 0 || !written || rename(draft.data, path) != 0)
-        unlink(draft.data);
+    file_replace(path, bytes->data, bytes->length);
 }

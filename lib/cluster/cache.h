@@ -16,7 +16,7 @@ struct cached {
 };
 
 /* All zeros unless the file is whole, the user's own and private, and was written by this build
- * under the present slurm.conf. */
+ * under the present slurm.conf and the files that it includes. */
 struct cached cache_read(const struct local_slurm *local);
 
 /* Readers see the old file or the new one, never a part. */

@@ -63,17 +63,21 @@ bool snapshot_has_cards(const struct snapshot *snapshot, const struct partition 
 
 struct strv snapshot_features(const struct snapshot *snapshot)
 {
-    struct strv all = {0};
-    struct strv distinct = {0};
+    struct strv features = {0};
 
     ARRAY_EACH(class, &snapshot->classes)
-        strv_add_all(&all, &class->features);
-    strv_sort(&all);
-    ARRAY_EACH(feature, &all) {
-        if (feature == all.items || !text_equal(feature[-1], *feature))
-            strv_add(&distinct, *feature);
-    }
-    return distinct;
+        strv_add_all(&features, &class->features);
+    strv_sort_distinct(&features);
+    return features;
+}
+
+struct strv snapshot_accounts(const struct snapshot *snapshot)
+{
+    struct strv accounts = {0};
+
+    for (size_t i = 0; snapshot && i < snapshot->associations.count; i++)
+        strv_add_once(&accounts, snapshot->associations.items[i].account);
+    return accounts;
 }
 
 const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name)

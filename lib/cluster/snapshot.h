@@ -211,6 +211,9 @@ bool snapshot_has_cards(const struct snapshot *snapshot, const struct partition 
 /* Every node's, sorted, each once. */
 struct strv snapshot_features(const struct snapshot *snapshot);
 
+/* The user's accounts, each once. `snapshot` may be NULL. */
+struct strv snapshot_accounts(const struct snapshot *snapshot);
+
 /* By name, whatever its case. NULL if there is none. */
 const struct qos *snapshot_qos(const struct snapshot *snapshot, const char *name);
 

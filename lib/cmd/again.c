@@ -5,12 +5,14 @@
 
 #include "cmd/again_sweep.h"
 #include "cmd/deliver.h"
+#include "cmd/planning.h"
 #include "cmd/refuse.h"
 #include "cmd/show.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "jobs/chain.h"
 #include "jobs/find.h"
+#include "plan/retype.h"
 #include "report/json.h"
 #include "report/rerun.h"
 #include "util/quote.h"
@@ -21,7 +23,7 @@ static bool plan_replay(struct context *context, const struct replay *replay,
     struct diag error;
 
     if (replay_request(replay, request, &error))
-        return context_plan_quietly(context, request, plan);
+        return planning_run(context, request, plan);
     context->errors = (struct diags){0};
     ARRAY_PUSH(&context->errors, error);
     return false;
@@ -70,18 +72,8 @@ bool again_read_record(const char *verb, const struct strv *operands, struct rec
 /* The command that takes the script from its file, as it is now. */
 static const char *fresh_command(const struct record *record, const struct request *request)
 {
-    struct strv words = {0};
-
-    strv_add(&words, "gsub");
-    ARRAY_EACH(setting, &request->written) {
-        if (setting->origin.layer == LAYER_COMMAND && setting->id != OPT_DRY_RUN)
-            strv_add_all(&words, &setting->typed);
-    }
-    if (request->after_dashes)
-        strv_add(&words, "--");
-    strv_add_all(&words, &request->operands);
     return text_format("cd %s && %s", quote_shell(record->folder ? record->folder : "."),
-                       quote_command(&words));
+                       retype_command(request, OPT_DRY_RUN, ""));
 }
 
 /* False if the command cannot go on. */
@@ -222,7 +214,7 @@ static bool review_dependency(const struct context *context, struct replay *repl
 static int resubmit(struct replay *replay, bool means_latest, struct request *request)
 {
     const struct record *record = replay->record;
-    const bool submits = !show_is_all(&request->written);
+    const bool submits = !options_only_show(&request->written);
     struct job_statuses mine = {0};
     struct diags notes = {0};
     struct context context;
@@ -232,14 +224,14 @@ static int resubmit(struct replay *replay, bool means_latest, struct request *re
     int status = 0;
 
     if (!context_open(&context, &request->written, submits ? REACH_ALWAYS : REACH_IF_UNNAMED))
-        return EXIT_FAILURE;
+        return refuse_shown(&context.errors, &request->written);
     if (!review_dependency(&context, replay, request, &error))
-        return verb_refuse(&error, &request->written);
+        return refuse(&error, &request->written);
     /* show_plan() explains a refusal. */
     if (again_plan(&context, *replay, request, &plan))
         show_comparison(record, &plan);
     if (!check_file(record, request, &notes))
-        return verb_refuse(notes.items, &request->written);
+        return refuse(notes.items, &request->written);
     ui_say_all(&notes);
     if (submits && context.snapshot && status_ask(&context.local, 0, &mine, &ignored))
         show_twin(record, &mine);
@@ -282,5 +274,5 @@ int cmd_again(const struct strv *words)
         return ui_output(settings_have(&typed.written, OPT_JSON)
                              ? report_json_errors(NULL, &(struct diags){0})
                              : "");
-    return verb_refuse(&error, &typed.written);
+    return refuse(&error, &typed.written);
 }

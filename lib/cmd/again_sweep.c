@@ -39,7 +39,7 @@ static bool keep_failed(const struct replay *replay, const struct sweep *sweep, 
                         struct diag *error)
 {
     const struct record *record = replay->record;
-    const bool must_ask = !show_is_all(&replay->changes) &&
+    const bool must_ask = !options_only_show(&replay->changes) &&
                           !(record->remote && settings_have(&replay->changes, OPT_FORCE));
     uint64_t failed = 0;
     uint64_t unrun = 0;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "cmd/planning.h"
 #include "cmd/show.h"
 #include "cmd/ui.h"
 #include "sweep/runner.h"
@@ -71,7 +72,7 @@ static bool plan_script(struct batch *batch, size_t index, struct plan *plan)
 
     batch->context.errors = (struct diags){0};
     if (load(batch, index, request, &error))
-        return context_plan_quietly(&batch->context, request, plan);
+        return planning_run(&batch->context, request, plan);
     ARRAY_PUSH(&batch->context.errors, error);
     return false;
 }
@@ -93,7 +94,7 @@ static uint64_t fingerprint(const struct plan *plan)
 /* 0 where there is nothing to say. */
 static uint64_t key_of(const struct plan *plan)
 {
-    const char *diff = show_text(plan, show_is_all(&plan->request->written), stderr);
+    const char *diff = show_text(plan, options_only_show(&plan->request->written), stderr);
     const char *source = text_format("%s:", plan->request->script.label);
     uint64_t key = *diff ? hash_on(0, text_replace(diff, source, "")) : 0;
 

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cmd/planning.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "lint/lint.h"
@@ -69,25 +71,18 @@ void check_gather(struct diags *all, const struct diags *found)
     }
 }
 
-int check_fail(const struct settings *options, const struct diags *errors)
-{
-    if (settings_have(options, OPT_JSON))
-        ui_output(report_json_errors(NULL, errors));
-    return EXIT_FAILURE;
-}
-
 /* An unknown option stops the planner, and must not hide the other findings. */
 static bool plan_past_unknown(struct context *context, struct request *request, struct plan *plan,
                               struct diags *findings)
 {
-    if (context_plan_quietly(context, request, plan))
+    if (planning_run(context, request, plan))
         return true;
     if (!text_equal(context->errors.items[0].rule, lint_rules[RULE_UNKNOWN_OPTION].name))
         return false;
     ARRAY_EACH(error, &context->errors)
         ARRAY_PUSH(findings, *error);
     settings_remove(&request->written, OPT_UNKNOWN);
-    return context_plan_quietly(context, request, plan);
+    return planning_run(context, request, plan);
 }
 
 /* A submission leaves these to Slurm. Where the site may rewrite the job, they are not certain. */
@@ -136,7 +131,7 @@ static int check_scripts(const struct request *request, const struct strv *names
     struct diags findings = {0};
 
     if (!open_context(&context, &request->written))
-        return check_fail(&request->written, &context.errors);
+        return refuse_shown(&context.errors, &request->written);
     ARRAY_EACH(name, names) {
         const struct diags found = review(&context, *request, *name);
 
@@ -151,19 +146,10 @@ static int check_scripts(const struct request *request, const struct strv *names
     return findings.count ? EXIT_FAILURE : status;
 }
 
-static bool describes_a_job(const struct settings *options)
-{
-    ARRAY_EACH(setting, options) {
-        if (!(option_table[setting->id].flags & OPTION_GENERAL))
-            return true;
-    }
-    return false;
-}
-
 /* The scripts to review; the one item is NULL where the options are reviewed alone. */
 static bool find_scripts(const struct request *request, struct strv *names, struct diag *error)
 {
-    const bool stands_alone = describes_a_job(&request->written);
+    const bool stands_alone = options_describe_job(&request->written, OPT_UNKNOWN);
 
     *names = request->operands;
     if (names->count)
@@ -223,8 +209,6 @@ int cmd_check(const struct strv *words)
         if (add_variables(&request, &error))
             return check_scripts(&request, &names);
     }
-    ui_say(&error);
-    if (settings_have(&request.written, OPT_MARKDOWN))
-        return EXIT_FAILURE;
-    return check_fail(&request.written, &(struct diags){&error, .count = 1});
+    return settings_have(&request.written, OPT_MARKDOWN) ? ui_fail(&error)
+                                                         : refuse(&error, &request.written);
 }

@@ -17,9 +17,6 @@ const char *check_lines(const struct diags *findings);
 /* Adds one script's findings. A fault of the command line or of a variable is added only once. */
 void check_gather(struct diags *all, const struct diags *found);
 
-/* For errors that have been shown: prints them as JSON if that is asked for. Returns the status. */
-int check_fail(const struct settings *options, const struct diags *errors);
-
 /* A table for each script. `sites` is "all" or a comma list. Returns the exit status. */
 int check_sites(const struct request *request, const char *sites, const struct strv *scripts);
 

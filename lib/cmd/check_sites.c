@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "cmd/check.h"
+#include "cmd/planning.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "lint/lint.h"
 #include "lint/rule.h"
@@ -74,7 +76,7 @@ static bool plan_on(struct survey *survey, const struct request *request,
         return false;
     }
     context->local.may_add_options = false;
-    const bool is_planned = context_plan_quietly(context, request, plan);
+    const bool is_planned = planning_run(context, request, plan);
     add_remarks(plan, &context->errors, findings, answer);
     if (!is_planned && !answer->errors.count)
         answer->errors = context->errors;
@@ -82,7 +84,7 @@ static bool plan_on(struct survey *survey, const struct request *request,
     return true;
 }
 
-static bool refuse(struct survey *survey, const struct diag *error)
+static bool give_up(struct survey *survey, const struct diag *error)
 {
     ui_say(error);
     ARRAY_PUSH(&survey->errors, *error);
@@ -97,7 +99,7 @@ static bool ask_sites(struct survey *survey, const struct request *request,
     struct diag error;
 
     if (!folders_find(&folders, &error))
-        return refuse(survey, &error);
+        return give_up(survey, &error);
     const struct strv known = folders_names(&folders);
     const struct strv names = asks_all ? known : text_split(survey->sites, ", ");
     ARRAY_EACH(name, &names) {
@@ -106,8 +108,8 @@ static bool ask_sites(struct survey *survey, const struct request *request,
         const bool is_sound = profile_load(&folders, *name, NOWHERE, &site, &answer.errors);
 
         if (!is_sound && !strv_has(&known, *name))
-            return refuse(survey, &answer.errors.items[0]);
-        if (asks_all && section_number(site_main(&site), KEY_FAMILY, false))
+            return give_up(survey, &answer.errors.items[0]);
+        if (asks_all && site_is_family(&site))
             continue;
         if (!is_sound)
             answer.errors.items[0].text =
@@ -117,7 +119,7 @@ static bool ask_sites(struct survey *survey, const struct request *request,
         ARRAY_PUSH(answers, answer);
     }
     diag_set(&error, NOWHERE, "--site %s names no site", survey->sites);
-    return answers->count || refuse(survey, &error);
+    return answers->count || give_up(survey, &error);
 }
 
 /* Adds the script's table to `tables`, unless the script cannot be read. */
@@ -173,7 +175,7 @@ int check_sites(const struct request *request, const char *sites, const struct s
 
     ARRAY_EACH(script, scripts) {
         if (!survey_script(&survey, *request, *script, scripts->count > 1, &tables))
-            return check_fail(&request->written, &survey.errors);
+            return refuse_shown(&survey.errors, &request->written);
     }
 
     bool passes = !survey.findings.count;

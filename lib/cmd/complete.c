@@ -35,11 +35,6 @@ static enum option_id option_of(const struct position *position, const char *wor
     return id || meant.count != 1 ? id : option_by_name(meant.items[0], position->dialect);
 }
 
-static bool needs_value(enum option_id id)
-{
-    return option_table[id].type != VALUE_NONE && option_table[id].type != VALUE_OPTIONAL;
-}
-
 /* `words` are those between the program's name and the word at the cursor. */
 static struct position locate(const struct strv *words, struct settings *written)
 {
@@ -49,9 +44,8 @@ static struct position locate(const struct strv *words, struct settings *written
     struct diag ignored;
 
     position.dialect = position.verb->takes & OPTION_SRUN ? DIALECT_SRUN : DIALECT_SBATCH;
-    struct word_reader reader = {.dialect = position.dialect, .next = verb != NULL};
-    ARRAY_EACH(word, words)
-        ARRAY_PUSH(&reader.words, {*word, {.layer = LAYER_COMMAND}});
+    struct word_reader reader = words_of_command(words, position.dialect);
+    reader.next = verb != NULL;
     while (reader.next < words->count) {
         /* The reader passes over an option that it refuses. */
         if (!position.options_ended && !words_read_options(&reader, written, &ignored))
@@ -159,7 +153,7 @@ int complete_line(const char *line)
     completion.stem = typed.words.items[typed.words.count - 1];
 
     const struct position position = locate(&earlier, &completion.written);
-    if (needs_value(position.awaited))
+    if (option_needs_value(position.awaited))
         complete_value(&completion, position.awaited);
     else if (!position.options_ended && completion.stem[0] == '-')
         complete_option_word(&completion, &position);

@@ -73,7 +73,7 @@ void complete_sites(struct completion *completion)
         const struct profile_sources sources = folders_sources(&folders, *name);
         const struct site lowest = read_head(sources.items[0]);
 
-        if (!section_number(site_main(&lowest), KEY_FAMILY, false))
+        if (!site_is_family(&lowest))
             complete_add(completion, *name, section_text(site_main(&lowest), KEY_TITLE));
     }
 }
@@ -108,7 +108,7 @@ static struct known recall(const struct completion *completion)
         return (struct known){.site = profile_blank("")};
     struct known known = {.site = context.site};
     const bool is_here =
-        !settings_have(&completion->written, OPT_SITE) || profile_is_of_host(&context);
+        !settings_have(&completion->written, OPT_SITE) || context_is_of_host(&context);
     const struct snapshot *cached =
         is_here ? live_snapshot(&context.local, LIVE_CACHED_ONLY, &why) : NULL;
 
@@ -168,9 +168,10 @@ static void add_accounts(struct completion *completion)
 {
     const struct known known = recall(completion);
 
-    ARRAY_EACH(association, &known.snapshot.associations)
-        complete_add(completion, association->account, NULL);
-    if (!known.snapshot.associations.count)
+    const struct strv accounts = snapshot_accounts(&known.snapshot);
+
+    complete_add_all(completion, &accounts);
+    if (!accounts.count)
         add_from_profile(completion, &known.site, OPT_ACCOUNT);
 }
 

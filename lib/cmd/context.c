@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "cmd/elsewhere.h"
@@ -18,7 +19,7 @@
 #include "sweep/runner.h"
 #include "util/mem.h"
 
-static bool add_error(struct context *context, struct diag error)
+bool context_fail(struct context *context, struct diag error)
 {
     ARRAY_PUSH(&context->errors, error);
     return false;
@@ -48,18 +49,17 @@ static bool find_site(struct context *context, const struct settings *options)
     const char *cluster = context->local.cluster;
     struct origin asked = {LAYER_ENVIRONMENT, "GSUB_SITE", 0};
     struct profile_folders folders;
-    char host[HOST_NAME_MAX + 1] = "";
+    const char *host = context->local.host;
     struct diag error;
 
     context->site_is_named = name && *name && !text_equal(name, "none");
     if (option)
         asked = option->origin;
     if (!folders_find(&folders, &error))
-        return add_error(context, error);
-    gethostname(host, sizeof(host) - 1);
+        return context_fail(context, error);
     obey(&context->local, mandate_find(&folders, cluster, host));
     if ((!name || !*name) && !detect_site(&folders, cluster, host, &name, &error))
-        return add_error(context, error);
+        return context_fail(context, error);
     if (!name || text_equal(name, "none"))
         context->site = profile_blank(cluster ? cluster : "this cluster");
     else if (!profile_load(&folders, name, asked, &context->site, &context->errors))
@@ -103,148 +103,24 @@ bool context_is_unchanged(const struct context *context, const struct context *b
                profile_needs_draft(&before->planned_site);
 }
 
-/* Only a plan that chooses hardware needs the draft, so a plain submission never pays for it. */
-static bool draft_site(struct context *context, const struct request *request)
+bool context_is_of_host(const struct context *context)
 {
-    if (!context->snapshot || !profile_needs_draft(&context->planned_site) ||
-        (!request_has_intent(request) && request->dialect != DIALECT_SRUN))
+    const struct entry *patterns = section_entry(site_main(&context->site), KEY_MATCH_CLUSTER);
+    const char *const names[] = {context->local.cluster, getenv("GSUB_SITE")};
+    struct profile_folders folders;
+    struct diag ignored;
+    const char *host = context->local.host;
+    const char *detected = NULL;
+
+    if (!context->site.files.count)
         return true;
-    return profile_add_draft(&context->planned_site, draft_profile(context->snapshot),
-                             &context->errors);
-}
-
-static bool check_unknown_options(struct context *context, const struct request *request,
-                                  struct diags *notes)
-{
-    const struct strv added = section_words(site_main(&context->site), KEY_PLUGIN_OPTIONS);
-
-    ARRAY_EACH(setting, &request->written) {
-        if (setting->id != OPT_UNKNOWN || strv_has(&added, setting->name))
-            continue;
-        const char *hint = option_suggestion(setting->name, request->dialect);
-        if (!context->local.may_add_options)
-            diags_add(&context->errors, SEVERITY_ERROR, "unknown-option", setting->origin,
-                      "unknown option '--%s'", setting->name)
-                ->hint = hint;
-        else if (hint && !context->online)
-            diags_add(notes, SEVERITY_WARNING, "unknown-option", setting->origin,
-                      "'--%s' is left to the site's plugins", setting->name)
-                ->hint = hint;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (names[i] && strcasecmp(names[i], context->site.name) == 0)
+            return true;
     }
-    return !context->errors.count;
-}
-
-/* With no profile and no cluster to read, "no GPUs" would be the wrong reason. */
-static struct diag explain_blindness(const struct context *context, struct diag error)
-{
-    if (context->site.files.count)
-        diag_set(&error, NOWHERE, "the profile %s has no [queue], so it needs the live cluster",
-                 context->site.name);
-    else
-        diag_set(&error, NOWHERE,
-                 "no profile matches this machine, and its cluster cannot be read");
-    if (context->unread.text)
-        strv_add(&error.details, context->unread.text);
-    error.hint = "to plan for a known site, add --site NAME --dry-run; gsub sites lists them";
-    return error;
-}
-
-static void run_preflight(struct context *context, struct plan *plan)
-{
-    const bool is_forced = settings_have(&plan->request->written, OPT_FORCE);
-    struct diags found = {0};
-
-    preflight_check(plan, context->snapshot, context->local.policy != NULL, &found);
-    if (!is_forced)
-        dependency_check(&context->local, plan, context->snapshot, &found);
-    ARRAY_EACH(diag, &found) {
-        if (diag->severity != SEVERITY_ERROR)
-            ARRAY_PUSH(&plan->notes, *diag);
-        else if (!is_forced)
-            add_error(context, *diag);
-    }
-}
-
-/* A plain job that the site may rewrite is for Slurm to judge. */
-static bool may_refuse_foreign(const struct context *context, const struct plan *plan)
-{
-    const bool may_be_rewritten = context->online && (!context->snapshot || context->local.policy ||
-                                                      context->snapshot->rewrites_jobs);
-
-    return !settings_have(&plan->request->written, OPT_FORCE) &&
-           (!may_be_rewritten || (plan->has_intent && context->snapshot));
-}
-
-static bool plan_once(struct context *context, const struct request *request,
-                      const struct sweep *sweep, struct plan *plan)
-{
-    struct diag foreign;
-    struct diag error;
-
-    context->errors = (struct diags){0};
-    if (!draft_site(context, request))
-        return false;
-    if (!plan_make(request, &context->planned_site, context->snapshot, plan, &error)) {
-        if (plan->lacks_hardware && !context->snapshot)
-            error = explain_blindness(context, error);
-        else if (elsewhere_recognise(context, context->snapshot, request, &request->written,
-                                     &foreign))
-            strv_add(&error.details, text_format("%s; %s", foreign.text, foreign.hint));
-        return add_error(context, error);
-    }
-    if (may_refuse_foreign(context, plan) &&
-        elsewhere_recognise(context, context->snapshot, request, &plan->options, &foreign))
-        return add_error(context, foreign);
-    trim_defaults(plan, context->snapshot, context->local.policy != NULL);
-    if (!runner_plan(plan, sweep, context->snapshot, &error))
-        return add_error(context, error);
-    if (context->snapshot)
-        run_preflight(context, plan);
-    return !context->errors.count;
-}
-
-bool context_plan_quietly(struct context *context, const struct request *request, struct plan *plan)
-{
-    const struct sweep *sweep = NULL;
-    struct diags notes = {0};
-    struct diag error;
-
-    *plan = (struct plan){request, .site = &context->planned_site};
-    context->errors = (struct diags){0};
-    if (!check_unknown_options(context, request, &notes))
-        return false;
-    if (!sweep_read(request, &sweep, &error))
-        return add_error(context, error);
-    if (plan_needs_load(request) && !(context->keeps_load && context->has_load))
-        context_look(context, LIVE_WITH_LOAD);
-    else if (!context->has_looked)
-        context_look(context, LIVE_RECENT);
-
-    bool planned = plan_once(context, request, sweep, plan);
-    /* A reservation is often made just before it is used. */
-    if (context->snapshot && !context->snapshot->is_fresh &&
-        (!planned || names_unknown_reservation(context->snapshot, &plan->options))) {
-        context->snapshot = NULL;
-        context->planned_site = context->site;
-        context_look(context, LIVE_FRESH);
-        planned = plan_once(context, request, sweep, plan);
-    }
-    if (planned && plan->has_intent && request_has_foreign_lines(request))
-        diags_add(&notes, SEVERITY_WARNING, "foreign-directive",
-                  (struct origin){.source = request->script.label},
-                  "the plan leaves out the #PBS or #BSUB lines, which sbatch will add to it")
-            ->hint = "add --ignore-pbs, or rewrite them as #SBATCH lines";
-    if (planned)
-        lint_submission(plan, context->snapshot, &notes);
-    ARRAY_EACH(note, &notes)
-        ARRAY_PUSH(&plan->notes, *note);
-    return planned;
-}
-
-bool context_plan(struct context *context, const struct request *request, struct plan *plan)
-{
-    const bool planned = context_plan_quietly(context, request, plan);
-
-    ui_say_all(&context->errors);
-    return planned;
+    if (detect_fits(patterns, names[0]))
+        return true;
+    return folders_find(&folders, &ignored) &&
+           detect_site(&folders, names[0], host, &detected, &ignored) &&
+           text_equal(detected, context->site.name);
 }

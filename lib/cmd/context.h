@@ -1,5 +1,4 @@
-/* The surroundings of a command: this host's Slurm, the site and the live cluster. Every verb that
- * plans a job gets its plan here, so that all of them agree. */
+/* The surroundings of a command: this host's Slurm, the site and the live cluster. */
 #ifndef GSUB_CMD_CONTEXT_H
 #define GSUB_CMD_CONTEXT_H
 
@@ -19,7 +18,7 @@ struct context {
     bool site_is_named; /* by --site or GSUB_SITE, rather than detected */
     bool online;
     bool keeps_load;     /* one reading of the load serves all later plans */
-    struct diags errors; /* those that the last call showed */
+    struct diags errors; /* of the last call */
 
     /* Read when a plan first needs it. */
     bool has_looked;
@@ -29,9 +28,7 @@ struct context {
     const struct snapshot *snapshot; /* NULL offline, and where the cluster cannot be read */
 };
 
-/* These show their own errors, since there may be several. */
-
-/* Reads --site from `options`. */
+/* Reads --site from `options`. Shows its own errors, since there may be several. */
 bool context_open(struct context *context, const struct settings *options, enum reach reach);
 
 /* Reads the cluster if the context is online. Shows nothing. */
@@ -41,12 +38,10 @@ void context_look(struct context *context, enum freshness freshness);
  * allocated since then may be released. */
 bool context_is_unchanged(const struct context *context, const struct context *before);
 
-/* context_plan() for a caller that shows `errors` itself. */
-bool context_plan_quietly(struct context *context, const struct request *request,
-                          struct plan *plan);
+/* Adds to its errors, and returns false. */
+bool context_fail(struct context *context, struct diag error);
 
-/* Plans the job and makes the checks before submission. A refusal that rests on cached data is
- * tried again on fresh data. The checks' warnings join plan->notes. */
-bool context_plan(struct context *context, const struct request *request, struct plan *plan);
+/* Whether its site, which may have been named, is that of this host's cluster. */
+bool context_is_of_host(const struct context *context);
 
 #endif

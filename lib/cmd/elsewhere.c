@@ -2,6 +2,7 @@
 
 #include "plan/foreign.h"
 #include "plan/refusal.h"
+#include "plan/retype.h"
 #include "site/profile.h"
 
 enum {
@@ -32,8 +33,7 @@ static struct strv likely_sites(const struct mention *strange, const struct ment
         struct diags faults = {0};
         struct site site;
 
-        if (!profile_load(&folders, *name, NOWHERE, &site, &faults) ||
-            section_number(site_main(&site), KEY_FAMILY, false) ||
+        if (!profile_load(&folders, *name, NOWHERE, &site, &faults) || site_is_family(&site) ||
             !foreign_is_known(&site, strange))
             continue;
         const size_t known = count_known(&site, all);
@@ -69,8 +69,8 @@ bool elsewhere_recognise(const struct context *context, const struct snapshot *s
         error->rule = "foreign-script";
         error->hint = text_format(
             "to plan it for this site: %s",
-            refusal_command(request, OPT_FROM,
-                            text_format("--from %s", sites.count == 1 ? sites.items[0] : "SITE")));
+            retype_command(request, OPT_FROM,
+                           text_format("--from %s", sites.count == 1 ? sites.items[0] : "SITE")));
         return true;
     }
     return false;

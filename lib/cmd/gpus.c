@@ -1,20 +1,12 @@
 #include <stdlib.h>
 
 #include "cmd/context.h"
+#include "cmd/planning.h"
 #include "cmd/profile_live.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "report/gpus.h"
-
-/* Whether the options say anything about a job. */
-static bool describes_job(const struct settings *options)
-{
-    ARRAY_EACH(setting, options) {
-        if (!(option_table[setting->id].flags & OPTION_GENERAL) && setting->id != OPT_ACCOUNT)
-            return true;
-    }
-    return false;
-}
 
 /* The question is about cards, so even `--hours 4` asks for one here. */
 static void ask_for_card(struct request *request)
@@ -62,7 +54,7 @@ static bool open_site(struct context *context, const struct settings *options)
 {
     if (!context_open(context, options, REACH_ALWAYS))
         return false;
-    context->online = !settings_have(options, OPT_SITE) || profile_is_of_host(context);
+    context->online = !settings_have(options, OPT_SITE) || context_is_of_host(context);
     return true;
 }
 
@@ -76,17 +68,18 @@ int cmd_gpus(const struct strv *words)
     if (!verb_read("gpus", words, &request, &status))
         return status;
     if (request.operands.count) {
-        return ui_fail(
+        return refuse(
             &(struct diag){SEVERITY_ERROR, .text = "gsub gpus takes no arguments",
-                           .hint = "for a script's own choice: gsub --dry-run --explain SCRIPT"});
+                           .hint = "for a script's own choice: gsub --dry-run --explain SCRIPT"},
+            &request.written);
     }
     if (!open_site(&context, &request.written))
-        return EXIT_FAILURE;
-    const bool is_judged = describes_job(&request.written);
+        return refuse_shown(&context.errors, &request.written);
+    const bool is_judged = options_describe_job(&request.written, OPT_ACCOUNT);
     ask_for_card(&request);
     if (!plan_needs_load(&request))
         context_look(&context, LIVE_FRESH);
-    context_plan_quietly(&context, &request, &plan);
+    planning_run(&context, &request, &plan);
 
     const struct candidates plain = inventory_candidates(&context.planned_site, context.snapshot);
     const struct gpus_view view = {&context.planned_site, context.snapshot,

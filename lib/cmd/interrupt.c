@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "util/array.h"
+#include "util/endings.h"
 
 enum {
     LONGEST_LINE = 512
@@ -25,16 +26,8 @@ static void say_and_end(int number)
 
 static void install(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = say_and_end};
-
     stream = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct sigaction former;
-
-        if (sigaction(endings[i], NULL, &former) == 0 && former.sa_handler == SIG_DFL)
-            sigaction(endings[i], &action, NULL);
-    }
+    endings_catch((struct sigaction){.sa_handler = say_and_end}, true);
 }
 
 void interrupt_says(const char *text)

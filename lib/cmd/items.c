@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/again.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "history/sweeps.h"
@@ -36,11 +37,11 @@ int cmd_items(const struct strv *words)
     if (!verb_read("items", words, &request, &status))
         return status;
     if (!again_read_record("items", &request.operands, &record, &error))
-        return ui_fail(&error);
+        return refuse(&error, &request.written);
     const struct runner *runner = sweeps_recall(&record);
     if (runner)
         return list_items(&record, runner, settings_have(&request.written, OPT_JSON));
     diag_set(&error, NOWHERE, "job %" PRIu64 " is no sweep: it had no --each or --sweep",
              record.job_id);
-    return ui_fail(&error);
+    return refuse(&error, &request.written);
 }

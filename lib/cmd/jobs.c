@@ -48,14 +48,14 @@ int cmd_jobs(const struct strv *words)
     if (!verb_read("jobs", words, &request, &status))
         return status;
     if (request.operands.count)
-        return verb_refuse(&(struct diag){SEVERITY_ERROR, .text = "gsub jobs takes no arguments",
-                                          .hint = "for one job: gsub why JOB"},
-                           &request.written);
+        return refuse(&(struct diag){SEVERITY_ERROR, .text = "gsub jobs takes no arguments",
+                                     .hint = "for one job: gsub why JOB"},
+                      &request.written);
     if (!context_open(&context, &request.written, REACH_ALWAYS))
-        return EXIT_FAILURE;
+        return refuse_shown(&context.errors, &request.written);
     if (!status_ask(&context.local, 0, &all, &error)) {
         strv_add(&error.details, "squeue --me lists your jobs without gsub");
-        return verb_refuse(&error, &request.written);
+        return refuse(&error, &request.written);
     }
     if (all.count)
         qsort(all.items, all.count, sizeof(*all.items), compare_jobs);

@@ -11,6 +11,7 @@
 #include "jobs/find.h"
 #include "jobs/log.h"
 #include "report/json.h"
+#include "util/clock.h"
 #include "util/file.h"
 #include "util/mem.h"
 
@@ -67,7 +68,7 @@ static void follow(const struct local_slurm *local, struct job_name name, struct
         struct diag error;
 
         for (; ticks < until; ticks++) {
-            nanosleep(&(struct timespec){.tv_nsec = TICK_MS * 1000000L}, NULL);
+            clock_pause(TICK_MS);
             viewer_show(viewer);
         }
         const bool is_answered = job_find_live(local, name, &jobs, &error);
@@ -180,5 +181,5 @@ int cmd_logs(const struct strv *words)
     else if (job_name_read(&request.operands, &name, &error) &&
              job_find(&local, name, false, &found, &error))
         return as_json ? list_logs(&found) : show_logs(&local, &found, follows);
-    return verb_refuse(&error, &request.written);
+    return refuse(&error, &request.written);
 }

@@ -7,8 +7,10 @@
 #include "cmd/deliver.h"
 #include "cmd/help.h"
 #include "cmd/pause.h"
+#include "cmd/refuse.h"
 #include "cmd/show.h"
 #include "cmd/ui.h"
+#include "plan/summary.h"
 #include "report/diff.h"
 #include "report/json.h"
 #include "report/print.h"
@@ -110,13 +112,13 @@ static bool take_next(struct batch *batch, struct progress *progress)
         return false;
     }
     batch->errors = (struct diags){0};
-    if (!show_is_all(&batch->command->written) && !send_one(batch, &plan, progress, &outcome))
+    if (!options_only_show(&batch->command->written) && !send_one(batch, &plan, progress, &outcome))
         return false;
     if (progress->jobs) {
         json_t *job = job_json(plan.request->script.label, outcome.job_id ? "queued" : "planned",
                                outcome.job_id);
 
-        json_object_set_new(job, "summary", report_json_string(report_summary(&plan)));
+        json_object_set_new(job, "summary", report_json_string(summary_of(&plan)));
         json_array_append_new(progress->jobs, job);
     }
     progress->ids[progress->done++] = outcome.job_id;
@@ -214,7 +216,7 @@ static bool is_agreed(const struct batch *batch)
     const struct request *command = batch->command;
     bool agreed = true;
 
-    if (has(batch, OPT_CONFIRM) && !show_is_all(&command->written))
+    if (has(batch, OPT_CONFIRM) && !options_only_show(&command->written))
         return show_confirm(text_format("Submit %s?", units_plural(command->operands.count, "job")),
                             &agreed) == EXIT_SUCCESS;
     return agreed;
@@ -223,7 +225,7 @@ static bool is_agreed(const struct batch *batch)
 static int run_batch(const struct strv *words, struct batch *batch)
 {
     const struct strv *scripts = &batch->command->operands;
-    const bool submits = !show_is_all(&batch->command->written) && !has(batch, OPT_TEST_ONLY);
+    const bool submits = !options_only_show(&batch->command->written) && !has(batch, OPT_TEST_ONLY);
     struct progress progress = {
         .ids = mem_alloc(scripts->count, sizeof(*progress.ids)),
         .has_bar = submits && !has(batch, OPT_QUIET) && isatty(STDERR_FILENO) &&
@@ -256,13 +258,13 @@ int cmd_many(const struct strv *words)
     struct diag error;
 
     if (!request_from_command(words, DIALECT_SBATCH, &command, &error))
-        return ui_fail(&error);
+        return refuse(&error, &command.written);
     if (has(&batch, OPT_HELP))
         return ui_output(help_text(verb_find("many")));
     if (!check_command(&command, &error))
-        return ui_fail(&error);
+        return refuse(&error, &command.written);
     if (!context_open(&batch.context, &command.written,
-                      show_is_all(&command.written) ? REACH_IF_UNNAMED : REACH_ALWAYS))
-        return EXIT_FAILURE;
+                      options_only_show(&command.written) ? REACH_IF_UNNAMED : REACH_ALWAYS))
+        return refuse_shown(&batch.context.errors, &command.written);
     return run_batch(words, &batch);
 }

@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "util/array.h"
+#include "util/endings.h"
 
 static volatile sig_atomic_t asked;
 
@@ -23,15 +24,7 @@ static void mask_interrupt(int how)
 
 void pause_begin(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-    const struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART};
-
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        struct sigaction former;
-
-        if (sigaction(endings[i], NULL, &former) == 0 && former.sa_handler != SIG_IGN)
-            sigaction(endings[i], &action, NULL);
-    }
+    endings_catch((struct sigaction){.sa_handler = note, .sa_flags = SA_RESTART}, false);
     signal(SIGPIPE, SIG_IGN);
 }
 

@@ -2,7 +2,7 @@
 #ifndef GSUB_CMD_PAUSE_H
 #define GSUB_CMD_PAUSE_H
 
-/* From now on Ctrl-C, SIGTERM and SIGHUP are only noted. */
+/* From now on a signal that would end gsub is only noted. */
 void pause_begin(void);
 
 /* These bracket one submission. An sbatch that is at work gets a few seconds to finish it. */

@@ -3,6 +3,7 @@
 
 #include "cmd/context.h"
 #include "cmd/profile_live.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "plan/example.h"
@@ -41,7 +42,7 @@ static int show(const struct request *request)
     struct context context;
 
     if (!open_subject(request, &context))
-        return EXIT_FAILURE;
+        return refuse_shown(&context.errors, &request->written);
     if (profile_needs_draft(&context.site))
         context_look(&context, LIVE_RECENT);
     if (context.snapshot)
@@ -51,7 +52,7 @@ static int show(const struct request *request)
             ->hint = "name one, as in gsub profile show NAME; gsub sites lists them";
     ui_say_all(&context.errors);
     if (context.errors.count)
-        return EXIT_FAILURE;
+        return refuse_shown(&context.errors, &request->written);
     if (settings_have(&request->written, OPT_JSON))
         return ui_output(report_profile_json(&context.site));
     return ui_output(report_profile(&context.site, ui_colour(stdout)));

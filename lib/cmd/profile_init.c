@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cmd/profile_live.h"
@@ -26,25 +27,16 @@ static bool find_target(const char *subject, const char **path, struct diag *err
            FAIL(error, NOWHERE, "'%s' cannot name a profile", subject);
 }
 
-/* A file that is replaced stays whole until its successor is. */
 static bool save(const char *path, const char *text, bool may_replace, struct diag *error)
 {
-    const char *target = may_replace ? text_format("%s.%d", path, (int)getpid()) : path;
-    const int fd = file_make_folders(path_folder(path), 0777)
-                       ? open(target, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
-                       : -1;
-
-    if (fd < 0 && errno == EEXIST)
+    if (file_make_folders(path_folder(path), ACCESSPERMS) && file_create(path, text))
+        return true;
+    if (errno == EEXIST && !may_replace)
         return FAIL_HINT(error, NOWHERE,
                          "--force replaces it; gsub profile check shows where it has drifted",
-                         "%s exists", target);
-    const bool written = fd >= 0 && file_write_fd(fd, text, strlen(text));
-    if (fd >= 0 && close(fd) == 0 && written && (!may_replace || rename(target, path) == 0))
-        return true;
-    diag_set(error, NOWHERE, "cannot write %s: %s", path, strerror(errno));
-    if (fd >= 0)
-        unlink(target);
-    return false;
+                         "%s exists", path);
+    return (errno == EEXIST && file_rewrite(path, text)) ||
+           FAIL(error, NOWHERE, "cannot write %s: %s", path, strerror(errno));
 }
 
 static bool make_draft(const char **text, const char **name, struct diag *error)

@@ -12,7 +12,4 @@ int profile_init(const struct request *request);
  * end the verdict with, which may be none. */
 const char *profile_compare(struct context *context, const struct request *request);
 
-/* Whether the context's site, which may have been named, is that of this host's cluster. */
-bool profile_is_of_host(const struct context *context);
-
 #endif

@@ -66,7 +66,7 @@ static void imply(struct request *request, enum option_id id, const char *value)
 static bool complete_request(struct session *session, struct diag *error)
 {
     struct request *request = &session->request;
-    const bool only_shows = show_is_all(&request->written);
+    const bool only_shows = options_only_show(&request->written);
     const char *shell = getenv("SHELL");
 
     if (settings_have(&request->written, OPT_JSON) && !only_shows)
@@ -147,7 +147,7 @@ static int start_step(struct session *session)
         imply(request, OPT_NTASKS, "1");
     }
     const struct strv options = restate_command(request);
-    if (!show_is_all(&request->written))
+    if (!options_only_show(&request->written))
         return become_srun(&local, &options, request, &env);
     if (settings_have(&request->written, OPT_JSON)) {
         diag_set(&error, NOWHERE, "a step in a running job has no plan for --json to show");

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "cmd/planning.h"
 #include "cmd/ui.h"
 #include "report/diff.h"
 #include "report/items.h"
@@ -11,11 +12,6 @@
 enum {
     MOST_ITEMS_SHOWN = 12
 };
-
-bool show_is_all(const struct settings *options)
-{
-    return settings_have(options, OPT_DRY_RUN) || settings_have(options, OPT_PRINT);
-}
 
 const char *show_text(const struct plan *plan, bool in_full, FILE *stream)
 {
@@ -77,10 +73,10 @@ static int show_made(const struct plan *plan, bool *proceeds)
 {
     const struct settings *options = &plan->request->written;
     const char *form = settings_value(options, OPT_PRINT);
-    const bool asks = settings_have(options, OPT_CONFIRM) && !show_is_all(options);
+    const bool asks = settings_have(options, OPT_CONFIRM) && !options_only_show(options);
     const bool is_quiet = settings_have(options, OPT_QUIET) && !asks;
 
-    *proceeds = !show_is_all(options);
+    *proceeds = !options_only_show(options);
     if (!form && !*proceeds) {
         const int status =
             ui_output(settings_have(options, OPT_JSON) ? report_json(plan, 0)
@@ -119,9 +115,9 @@ bool show_plan(struct context *context, const struct request *request, struct pl
         ui_say(&error);
         return false;
     }
-    const bool opened =
-        context_open(context, options, show_is_all(options) ? REACH_IF_UNNAMED : REACH_ALWAYS);
-    if (opened && context_plan_quietly(context, request, plan)) {
+    const bool opened = context_open(context, options,
+                                     options_only_show(options) ? REACH_IF_UNNAMED : REACH_ALWAYS);
+    if (opened && planning_run(context, request, plan)) {
         *status = show_made(plan, &proceeds);
         return proceeds && *status == EXIT_SUCCESS;
     }

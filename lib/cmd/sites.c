@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cmd/context.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "report/json.h"
@@ -16,19 +17,10 @@ static struct strv card_names(const struct site *site)
     struct strv names = {0};
 
     ARRAY_EACH(card, &site->sections) {
-        if (card->kind == SECTION_GPU && section_number(card, KEY_USE, USE_ALWAYS) != USE_NEVER)
+        if (card->kind == SECTION_GPU && card_use(card) != USE_NEVER)
             strv_add(&names, card->name);
     }
     return names;
-}
-
-static json_t *strings_json(const struct strv *list)
-{
-    json_t *array = json_array();
-
-    ARRAY_EACH(text, list)
-        json_array_append_new(array, report_json_string(*text));
-    return array;
 }
 
 static int list_sites(const struct profile_folders *folders, const char *current, bool as_json)
@@ -46,16 +38,17 @@ static int list_sites(const struct profile_folders *folders, const char *current
         const char *title = section_text(site_main(&site), KEY_TITLE);
         const struct strv cards = card_names(&site);
 
-        if (section_number(site_main(&site), KEY_FAMILY, false))
+        if (site_is_family(&site))
             continue;
         TABLE_ADD(&table, is_current ? STYLE_GREEN : STYLE_PLAIN,
                   text_format("%c %s", is_current ? '*' : ' ', *name), title ? title : "",
                   is_sound ? strv_join(&cards, " ")
                            : text_format("faulty: see gsub profile check %s", *name));
-        json_array_append_new(
-            array, json_pack("{so so sb sb so so}", "name", report_json_string(*name), "title",
-                             report_json_string(title), "current", is_current, "valid", is_sound,
-                             "gpus", strings_json(&cards), "files", strings_json(&site.files)));
+        json_array_append_new(array,
+                              json_pack("{so so sb sb so so}", "name", report_json_string(*name),
+                                        "title", report_json_string(title), "current", is_current,
+                                        "valid", is_sound, "gpus", report_json_strings(&cards),
+                                        "files", report_json_strings(&site.files)));
     }
     const char *json = report_json_text(array);
     return ui_output(as_json ? json : table_render(&table, WIDEST_TITLE, ui_colour(stdout)));
@@ -74,10 +67,10 @@ int cmd_sites(const struct strv *words)
     if (request.operands.count) {
         diag_set(&error, NOWHERE, "gsub sites takes no arguments");
         error.hint = text_format("for one site: gsub profile show %s", request.operands.items[0]);
-        return ui_fail(&error);
+        return refuse(&error, &request.written);
     }
     if (!folders_find(&folders, &error))
-        return ui_fail(&error);
+        return refuse(&error, &request.written);
 
     /* The list matters most when the current site is unknown or faulty, so it is shown anyway. */
     context_open(&context, &request.written, REACH_NEVER);

@@ -3,6 +3,7 @@
 
 #include "cmd/deliver.h"
 #include "cmd/help.h"
+#include "cmd/refuse.h"
 #include "cmd/show.h"
 #include "cmd/standin.h"
 #include "cmd/ui.h"
@@ -12,13 +13,12 @@
 /* `gsub sties` was not meant as a script. */
 static const char *verb_hint(const struct strv *words, const struct request *request)
 {
-    struct strv names = {0};
+    const struct strv names = verb_names();
 
     if (!request->operands.count || request->operands.count != words->count ||
         access(words->items[0], F_OK) == 0)
         return NULL;
-    for (const struct verb *verb = verb_table; verb->name; verb++)
-        strv_add(&names, verb->name);
+
     const char *nearest =
         strchr(words->items[0], '.') ? NULL : nearest_name(words->items[0], &names);
     return nearest ? text_format("did you mean gsub %s?", nearest) : NULL;
@@ -31,13 +31,14 @@ static bool load_script(const struct strv *words, struct request *request, struc
     if (lacks_script && request->after_dashes && isatty(STDIN_FILENO))
         return FAIL(error, NOWHERE, "no command follows --");
     /* A plan needs no script, so a dry run does not wait for one to be typed. */
-    if (lacks_script && show_is_all(&request->written) && isatty(STDIN_FILENO))
+    if (lacks_script && options_only_show(&request->written) && isatty(STDIN_FILENO))
         return true;
     if (lacks_script && isatty(STDIN_FILENO))
         fputs("gsub: reading the script from the terminal; end it with Ctrl-D\n", stderr);
     if (request_load_script(request, error))
         return true;
-    if (lacks_script && show_is_all(&request->written) && text_before(error->text, "is empty"))
+    if (lacks_script && options_only_show(&request->written) &&
+        text_before(error->text, "is empty"))
         return true;
     if (!error->hint)
         error->hint = verb_hint(words, request);
@@ -52,11 +53,7 @@ static bool load_script(const struct strv *words, struct request *request, struc
 
 static int fail(const struct request *request, const struct diag *error)
 {
-    struct diags errors = {0};
-
-    ui_say(ARRAY_PUSH(&errors, *error));
-    if (settings_have(&request->written, OPT_JSON))
-        ui_output(report_json_errors(NULL, &errors));
+    refuse(error, &request->written);
     return standin_status(error);
 }
 

@@ -1,6 +1,7 @@
 #include "cmd/verbs.h"
 
 #include "cmd/help.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "request/words.h"
 
@@ -102,11 +103,10 @@ bool verb_takes(const struct verb *verb, enum option_id id)
 
 static bool read_all(const struct strv *words, struct request *request, struct diag *error)
 {
-    struct word_reader reader = {.dialect = DIALECT_SBATCH};
+    struct word_reader reader = words_of_command(words, DIALECT_SBATCH);
 
     *request = (struct request){.dialect = DIALECT_SBATCH};
-    ARRAY_EACH(word, words)
-        ARRAY_PUSH(&reader.words, {*word, {.layer = LAYER_COMMAND}});
+
     while (reader.next < words->count) {
         if (!reader.saw_dashes && !words_read_options(&reader, &request->written, error))
             return false;
@@ -122,7 +122,7 @@ bool verb_read(const char *name, const struct strv *words, struct request *reque
     struct diag error;
 
     if (!read_all(words, request, &error)) {
-        *status = ui_fail(&error);
+        *status = refuse(&error, &request->written);
         return false;
     }
     if (settings_have(&request->written, OPT_HELP)) {
@@ -135,7 +135,7 @@ bool verb_read(const char *name, const struct strv *words, struct request *reque
             continue;
         diag_set(&error, NOWHERE, "gsub %s has no option '--%s'", name, setting->name);
         error.hint = text_format("usage: gsub %s %s", name, verb->usage);
-        *status = ui_fail(&error);
+        *status = refuse(&error, &request->written);
         return false;
     }
     return true;

@@ -6,6 +6,7 @@
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
 #include "report/jobs.h"
+#include "report/why.h"
 #include "util/mem.h"
 
 static const char *try_again(const struct record *record, const struct strv *words,
@@ -49,7 +50,7 @@ int cmd_why(const struct strv *words)
     const struct local_slurm local = local_slurm_find();
     if (!job_name_read(&request.operands, &name, &error) ||
         !job_find(&local, name, true, &found, &error))
-        return verb_refuse(&error, &request.written);
+        return refuse(&error, &request.written);
     const struct diagnosis diagnosis = diagnose(&local, &found, try_again);
     return ui_output(settings_have(&request.written, OPT_JSON)
                          ? report_why_json(&diagnosis)

@@ -45,7 +45,7 @@ static bool read_name(const char *name, struct history_entry *entry)
 {
     char *end = NULL;
 
-    if (strspn(name, "0123456789") != TIME_DIGITS || name[TIME_DIGITS] != '-')
+    if (strspn(name, TEXT_DIGITS) != TIME_DIGITS || name[TIME_DIGITS] != '-')
         return false;
     const unsigned long long id = strtoull(name + TIME_DIGITS + 1, &end, 10);
     *entry = (struct history_entry){(uint32_t)id, strtoull(name, NULL, 10), NULL};

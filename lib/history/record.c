@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "plan/summary.h"
 #include "report/diff.h"
 #include "request/words.h"
 #include "util/file.h"
@@ -80,7 +81,7 @@ struct record record_of(const struct plan *plan, uint32_t job_id)
         .script = written_script(plan),
         .site = plan->site->name,
         .workload = settings_value(&request->written, OPT_WORKLOAD),
-        .summary = report_summary(plan),
+        .summary = summary_of(plan),
         .shape = plan->shape,
     };
 
@@ -113,6 +114,8 @@ struct settings record_options(const struct record *record)
     struct settings options = {0};
     struct diag ignored;
 
+    if (!record)
+        return options;
     ARRAY_EACH(word, &record->sent) {
         struct word_reader reader = {.dialect = DIALECT_SBATCH};
 
@@ -120,6 +123,14 @@ struct settings record_options(const struct record *record)
         words_read_options(&reader, &options, &ignored);
     }
     return options;
+}
+
+const char *record_work_folder(const struct record *record)
+{
+    const struct settings sent = record_options(record);
+    const char *chosen = settings_value(&sent, OPT_CHDIR);
+
+    return chosen ? path_join(record->folder ? record->folder : "", chosen) : record->folder;
 }
 
 const char *record_job_name(const struct record *record)

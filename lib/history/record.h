@@ -52,8 +52,11 @@ void record_attach(struct record *record, const char *name, const char *bytes, s
 /* NULL if there is none of that name. */
 const struct attachment *record_attachment(const struct record *record, const char *name);
 
-/* `sent`, as settings. Any that this build cannot read are left out. */
+/* `sent`, as settings. Any that this build cannot read are left out. NULL has none. */
 struct settings record_options(const struct record *record);
+
+/* The job's working directory; NULL if it is not known. */
+const char *record_work_folder(const struct record *record);
 
 /* The name that the job was given. */
 const char *record_job_name(const struct record *record);

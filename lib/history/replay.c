@@ -11,6 +11,7 @@
 #include "plan/edit.h"
 #include "request/gres.h"
 #include "util/env.h"
+#include "util/file.h"
 
 static const bool chooses_card[OPT_COUNT] = {
     [OPT_GPU] = true,
@@ -92,8 +93,7 @@ static const char *without_types(const struct setting *setting)
 
         if (card->type)
             value = text_replace(value, card->text,
-                                 text_format("%s%s%" PRIu64, names_kind ? card->name : "",
-                                             names_kind ? ":" : "", card->count));
+                                 gres_spell(names_kind ? card->name : NULL, NULL, card->count));
     }
     return value;
 }
@@ -217,14 +217,13 @@ enum file_state replay_file_state(const struct record *record)
 {
     struct strv operands = {0};
     struct script now;
-    struct stat status;
+
     struct diag ignored;
 
     if (record->script.kind != SCRIPT_FILE)
         return FILE_SAME;
     strv_add(&operands, record_script_path(record));
-    /* A pipe of that name would never end. */
-    if (stat(operands.items[0], &status) != 0 || !S_ISREG(status.st_mode))
+    if (!file_is_regular(operands.items[0]))
         return FILE_GONE;
     const bool is_read = script_from_file(&operands, NULL, &now, &ignored);
     return is_read && text_equal(now.text, record->script.text) ? FILE_SAME : FILE_CHANGED;

@@ -41,10 +41,5 @@ const struct runner *sweeps_recall(const struct record *record)
 
 struct results sweeps_results(const struct record *record, const struct sweep *sweep)
 {
-    const struct settings options = record_options(record);
-    const char *chosen = settings_value(&options, OPT_CHDIR);
-    const char *work =
-        chosen ? path_join(record->folder ? record->folder : "", chosen) : record->folder;
-
-    return files_results(sweep, work, record->job_id, record->submitted_at);
+    return files_results(sweep, record_work_folder(record), record->job_id, record->submitted_at);
 }

@@ -65,8 +65,7 @@ static const char *selection_of(const struct inquest *inquest, bool is_sole)
     const struct found *found = inquest->result.found;
     const struct job_status *chosen = inquest->job;
     const bool is_sweep = found->record && sweeps_recall(found->record);
-    const struct settings sent =
-        found->record ? record_options(found->record) : (struct settings){0};
+    const struct settings sent = record_options(found->record);
     const char *array = settings_value(&sent, OPT_ARRAY);
     const char *at_once = array && !is_sweep ? strchr(array, '%') : NULL;
     /* Forgotten tasks did not all end alike. */

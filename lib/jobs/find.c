@@ -178,7 +178,6 @@ static void mark_tasks(const char *list, bool value, struct strbuf *marks)
 static struct job_status status_of_record(const struct record *record, const struct settings *sent)
 {
     const struct passwd *user = getpwuid(getuid());
-    const char *folder = settings_value(sent, OPT_CHDIR);
 
     return (struct job_status){
         .id = record->job_id,
@@ -192,7 +191,7 @@ static struct job_status status_of_record(const struct record *record, const str
         .nodes = record->shape.nodes,
         .gpus = record->shape.gpus,
         .partition = settings_value(sent, OPT_PARTITION),
-        .folder = folder ? path_join(record->folder ? record->folder : "", folder) : record->folder,
+        .folder = record_work_folder(record),
         .knows_logs = true,
         .output = settings_value(sent, OPT_OUTPUT),
         .errors = settings_value(sent, OPT_ERROR),

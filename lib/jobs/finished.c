@@ -78,8 +78,7 @@ static void describe_cards(struct inquest *inquest, uint64_t busy)
 static uint64_t fit_cores(const struct inquest *inquest, uint64_t busy, struct strv *words)
 {
     const struct job_status *job = inquest->job;
-    const struct settings sent =
-        inquest->record ? record_options(inquest->record) : (struct settings){0};
+    const struct settings sent = record_options(inquest->record);
     const uint64_t per_task = settings_number(&sent, OPT_CPUS_PER_TASK, 0);
     const uint64_t tasks = per_task ? MAX(job->cpus / per_task, 1) : 1;
     const uint64_t enough = MAX(units_divide(busy * 2, tasks * 1000), 1);

@@ -33,15 +33,23 @@ static bool holds(const struct job_status *job)
     return job->phase == PHASE_RUNNING || job->phase == PHASE_SUSPENDED;
 }
 
-static struct limits limits_of(const struct snapshot *snapshot, const struct job_status *job)
+bool holding_standing(const struct snapshot *snapshot, const struct job_status *job,
+                      struct standing *standing)
 {
     const struct partition_list partitions = snapshot_partitions(snapshot, job->partition);
 
     if (!partitions.count || !partitions.items[0])
-        return (struct limits){0};
-    const struct standing standing =
-        standing_find(snapshot, partitions.items[0], job->account, job->qos);
-    return standing_limits(&standing);
+        return false;
+    *standing = standing_find(snapshot, partitions.items[0], job->account, job->qos);
+    return true;
+}
+
+static struct limits limits_of(const struct snapshot *snapshot, const struct job_status *job)
+{
+    struct standing standing;
+
+    return holding_standing(snapshot, job, &standing) ? standing_limits(&standing)
+                                                      : (struct limits){0};
 }
 
 uint64_t holding_under(const struct snapshot *snapshot, const struct job_statuses *jobs,

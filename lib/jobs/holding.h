@@ -2,11 +2,16 @@
 #ifndef GSUB_JOBS_HOLDING_H
 #define GSUB_JOBS_HOLDING_H
 
+#include "cluster/standing.h"
 #include "jobs/status.h"
 #include "site/site.h"
 
 /* How much of a resource, named as in struct limit, one job has or asks for. NULL counts jobs. */
 uint64_t holding_of(const struct job_status *job, const char *resource);
+
+/* The job's standing in its first partition. False if the snapshot lacks that. */
+bool holding_standing(const struct snapshot *snapshot, const struct job_status *job,
+                      struct standing *standing);
 
 /* How much of its resource the running jobs that are subject to `limit` hold. */
 uint64_t holding_under(const struct snapshot *snapshot, const struct job_statuses *jobs,

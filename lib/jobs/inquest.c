@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "history/replay.h"
+#include "jobs/holding.h"
 #include "util/units.h"
 
 void inquest_conclude(struct inquest *inquest, const char *cause, const char *summary)
@@ -112,8 +113,7 @@ static const char *round_size(uint64_t mib)
 const char *inquest_ram_option(const struct inquest *inquest, uint64_t ram, uint64_t cpus)
 {
     const struct job_status *job = inquest->job;
-    const struct settings sent =
-        inquest->record ? record_options(inquest->record) : (struct settings){0};
+    const struct settings sent = record_options(inquest->record);
     const uint64_t in_all = ram * MAX(job->nodes, 1);
 
     if (settings_have(&sent, OPT_MEM_PER_CPU) && cpus)
@@ -125,19 +125,12 @@ const char *inquest_ram_option(const struct inquest *inquest, uint64_t ram, uint
 
 bool inquest_standing(struct inquest *inquest, enum freshness freshness, struct standing *standing)
 {
-    const struct job_status *job = inquest->job;
     struct diag why;
     const struct snapshot *snapshot = live_snapshot(inquest->local, freshness, &why);
 
-    if (!snapshot) {
+    if (!snapshot)
         INQUEST_UNKNOWN(inquest, "the cluster's limits: %s", why.text);
-        return false;
-    }
-    const struct partition_list partitions = snapshot_partitions(snapshot, job->partition);
-    if (!partitions.count || !partitions.items[0])
-        return false;
-    *standing = standing_find(snapshot, partitions.items[0], job->account, job->qos);
-    return true;
+    return snapshot && holding_standing(snapshot, inquest->job, standing);
 }
 
 uint64_t inquest_ram(const struct job_status *job)

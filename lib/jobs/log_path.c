@@ -58,7 +58,7 @@ static const char *fill(const char *pattern, const struct job_status *job, struc
 
     /* A backslash anywhere turns the patterns off. */
     for (const char *at = pattern; *at; at++) {
-        const size_t digits = *at == '%' ? strspn(at + 1, "0123456789") : 0;
+        const size_t digits = *at == '%' ? strspn(at + 1, TEXT_DIGITS) : 0;
         const char letter = at[1 + digits];
 
         if (*at != '%' || !letter || !strchr(letters, letter) || strchr(pattern, '\\')) {

@@ -10,57 +10,58 @@
 #include "util/clock.h"
 #include "util/units.h"
 
-enum outlook {
-    OUTLOOK_IN_TURN, /* Slurm may have an estimate */
-    OUTLOOK_LATER,
-    OUTLOOK_NEVER, /* unless someone acts */
+enum prospect {
+    PROSPECT_IN_TURN, /* Slurm may have an estimate */
+    PROSPECT_LATER,
+    PROSPECT_NEVER, /* unless someone acts */
 };
 
 static const struct meaning {
     const char *cause;
-    enum outlook outlook;
+    enum prospect prospect;
     const char *summary;
 } meanings[OBSTACLE_COUNT] = {
-    [OBSTACLE_OTHER] = {"other", OUTLOOK_IN_TURN, "it waits for a reason that gsub does not know"},
-    [OBSTACLE_NONE_YET] = {"new", OUTLOOK_IN_TURN, "the scheduler has not looked at it yet"},
-    [OBSTACLE_PRIORITY] = {"priority", OUTLOOK_IN_TURN, "jobs of higher priority are ahead of it"},
-    [OBSTACLE_RESOURCES] = {"resources", OUTLOOK_IN_TURN,
+    [OBSTACLE_OTHER] = {"other", PROSPECT_IN_TURN, "it waits for a reason that gsub does not know"},
+    [OBSTACLE_NONE_YET] = {"new", PROSPECT_IN_TURN, "the scheduler has not looked at it yet"},
+    [OBSTACLE_PRIORITY] = {"priority", PROSPECT_IN_TURN, "jobs of higher priority are ahead of it"},
+    [OBSTACLE_RESOURCES] = {"resources", PROSPECT_IN_TURN,
                             "it waits for the resources that it needs to be free"},
-    [OBSTACLE_DEPENDENCY] = {"dependency", OUTLOOK_LATER, "it waits for another job"},
-    [OBSTACLE_USER_HOLD] = {"held", OUTLOOK_NEVER,
+    [OBSTACLE_DEPENDENCY] = {"dependency", PROSPECT_LATER, "it waits for another job"},
+    [OBSTACLE_USER_HOLD] = {"held", PROSPECT_NEVER,
                             "it is held, and will not start until you release it"},
     [OBSTACLE_ADMIN_HOLD] =
-        {"held-by-admin", OUTLOOK_NEVER,
+        {"held-by-admin", PROSPECT_NEVER,
          "it is held by an administrator or by Slurm itself; ask the site's support"},
-    [OBSTACLE_REQUEUE_HOLD] = {"held", OUTLOOK_NEVER, "it is held, having been requeued too often"},
-    [OBSTACLE_BEGIN_TIME] = {"begin-time", OUTLOOK_IN_TURN, "its earliest start has not come"},
-    [OBSTACLE_ARRAY_THROTTLE] = {"array-limit", OUTLOOK_LATER,
+    [OBSTACLE_REQUEUE_HOLD] = {"held", PROSPECT_NEVER,
+                               "it is held, having been requeued too often"},
+    [OBSTACLE_BEGIN_TIME] = {"begin-time", PROSPECT_IN_TURN, "its earliest start has not come"},
+    [OBSTACLE_ARRAY_THROTTLE] = {"array-limit", PROSPECT_LATER,
                                  "as many of the array's tasks are running as you allowed at once"},
-    [OBSTACLE_NODES_AWAY] = {"nodes-unavailable", OUTLOOK_IN_TURN,
+    [OBSTACLE_NODES_AWAY] = {"nodes-unavailable", PROSPECT_IN_TURN,
                              "the nodes that it needs are down, drained or reserved"},
-    [OBSTACLE_RESERVATION] = {"reservation", OUTLOOK_IN_TURN, "it waits for a reservation"},
-    [OBSTACLE_LICENSES] = {"licenses", OUTLOOK_IN_TURN, "the licences that it needs are in use"},
-    [OBSTACLE_STARTING] = {"starting", OUTLOOK_LATER,
+    [OBSTACLE_RESERVATION] = {"reservation", PROSPECT_IN_TURN, "it waits for a reservation"},
+    [OBSTACLE_LICENSES] = {"licenses", PROSPECT_IN_TURN, "the licences that it needs are in use"},
+    [OBSTACLE_STARTING] = {"starting", PROSPECT_LATER,
                            "Slurm is preparing a node, or cleaning up after its last run"},
-    [OBSTACLE_PARTITION_DOWN] = {"partition-down", OUTLOOK_LATER,
+    [OBSTACLE_PARTITION_DOWN] = {"partition-down", PROSPECT_LATER,
                                  "its partition is starting no jobs now"},
-    [OBSTACLE_PARTITION_TIME] = {"over-limit", OUTLOOK_NEVER,
+    [OBSTACLE_PARTITION_TIME] = {"over-limit", PROSPECT_NEVER,
                                  "it will never start: its time is over the partition's limit"},
     [OBSTACLE_PARTITION_SIZE] =
-        {"over-limit", OUTLOOK_NEVER,
+        {"over-limit", PROSPECT_NEVER,
          "it cannot start: its partition does not allow, or does not have, what it asks for"},
-    [OBSTACLE_CONSTRAINTS] = {"constraints", OUTLOOK_NEVER,
+    [OBSTACLE_CONSTRAINTS] = {"constraints", PROSPECT_NEVER,
                               "it cannot start: no node has what it asks for"},
-    [OBSTACLE_ACCOUNT] = {"account", OUTLOOK_NEVER,
+    [OBSTACLE_ACCOUNT] = {"account", PROSPECT_NEVER,
                           "it cannot start: its account may not be used here"},
-    [OBSTACLE_QOS] = {"qos", OUTLOOK_NEVER, "it cannot start: its QoS may not be used here"},
-    [OBSTACLE_BUDGET] = {"budget", OUTLOOK_LATER,
+    [OBSTACLE_QOS] = {"qos", PROSPECT_NEVER, "it cannot start: its QoS may not be used here"},
+    [OBSTACLE_BUDGET] = {"budget", PROSPECT_LATER,
                          "its account or QoS has too little of its budget of hours left for it"},
-    [OBSTACLE_LIMIT] = {"limit", OUTLOOK_LATER,
+    [OBSTACLE_LIMIT] = {"limit", PROSPECT_LATER,
                         "it waits until other jobs end, since with it they would be over a limit"},
 };
 
-static const struct meaning over_limit = {"over-limit", OUTLOOK_NEVER,
+static const struct meaning over_limit = {"over-limit", PROSPECT_NEVER,
                                           "it will never start: by itself it breaks a limit"};
 
 static const char *const scopes[LIMIT_KINDS] = {
@@ -288,14 +289,14 @@ void inquest_waiting(struct inquest *inquest)
         INQUEST_DETAIL(inquest, "its dependency: %s", job->dependency);
     if (job->remark)
         INQUEST_DETAIL(inquest, "Slurm says: %s", job->remark);
-    if (meaning->outlook == OUTLOOK_IN_TURN)
+    if (meaning->prospect == PROSPECT_IN_TURN)
         describe_start(inquest);
-    else if (meaning->outlook == OUTLOOK_LATER)
+    else if (meaning->prospect == PROSPECT_LATER)
         INQUEST_UNKNOWN(inquest, "when it will start: Slurm makes no estimate until then");
 
     if (obstacle == OBSTACLE_USER_HOLD || obstacle == OBSTACLE_REQUEUE_HOLD)
         inquest_step(inquest, "release it", text_format("scontrol release %s", update_name(job)));
-    else if (meaning->outlook == OUTLOOK_NEVER)
+    else if (meaning->prospect == PROSPECT_NEVER)
         inquest_step(inquest, "give it up", cancel_command(job));
     else if (obstacle == OBSTACLE_OTHER || obstacle == OBSTACLE_BUDGET)
         inquest_step(inquest, "see Slurm's name for the reason",

@@ -6,6 +6,7 @@
 #include "plan/plan.h"
 #include "plan/shape.h"
 #include "request/gres.h"
+#include "request/layout.h"
 #include "util/units.h"
 
 void check_gres_name(struct lint *lint)
@@ -50,7 +51,7 @@ static void check_pair(struct lint *lint, const struct setting *earlier,
     if (!is_override && !is_same_unit && (!is_gres_and_total || is_laid_out))
         return;
     /* Newer series refuse some pairs, and then Slurm gets neither. */
-    if (is_same_unit && lint_cards_conflict(lint))
+    if (is_same_unit && layout_cards_conflict(&lint->options, 0))
         return;
     if (count_of(earlier) != count_of(later))
         lint_report(lint, later->origin, "count the cards with one option",

@@ -23,9 +23,7 @@ static void check_layout(struct lint *lint)
     if (request_has_intent(lint->request) || lint->in_force[OPT_NODELIST] ||
         lint->in_force[OPT_NODEFILE])
         return;
-    enum reckoning verdict = layout_tasks(&lint->options, 0, &layout, &why);
-    if (verdict == RECKONING_EXACT)
-        verdict = layout_cards(&lint->options, &layout, &why);
+    const enum reckoning verdict = layout_whole(&lint->options, 0, &layout, &why);
     /* Only the fault of a single value comes with a rule's name. */
     const enum rule_id rule = why.rule ? RULE_SYNTAX : RULE_CONFLICT;
     why.rule = NULL;
@@ -40,13 +38,4 @@ void check_conflicts(struct lint *lint)
 {
     check_times(lint);
     check_layout(lint);
-}
-
-bool lint_cards_conflict(const struct lint *lint)
-{
-    struct layout layout;
-    struct diag why;
-
-    return layout_tasks(&lint->options, 0, &layout, &why) == RECKONING_EXACT &&
-           layout_cards(&lint->options, &layout, &why) == RECKONING_INVALID;
 }

@@ -67,7 +67,7 @@ void check_indented(struct lint *lint)
     unsigned number = 0;
     enum layer layer;
 
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&text));) {
         const size_t indent = strspn(line, TEXT_BLANKS);
         const char *body = indent ? directive_body(line + indent, &layer) : NULL;
 
@@ -105,7 +105,7 @@ static void check_marker(struct lint *lint, const char *line, unsigned number)
     const bool is_joined = word > start && isalpha((unsigned char)*word);
     word += strspn(word, TEXT_BLANKS);
     /* Set apart and in lower case, `sbatch` is the command. */
-    const size_t length = strspn(word, is_joined ? LETTERS : CAPITALS);
+    const size_t length = strspn(word, is_joined ? TEXT_LETTERS : TEXT_CAPITALS);
     if (!length || directive_body(start, &layer) || !is_options(word + length))
         return;
     const char *marker = meant_marker(text_copy(word, length));
@@ -160,7 +160,7 @@ void check_foreign(struct lint *lint)
 
     if (lint->in_force[OPT_IGNORE_PBS] || !directives_present(text))
         return;
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&text));) {
         number++;
         if (text_after(line, "#PBS ") || text_after(line, "#BSUB ")) {
             lint_report(lint, lint_line(lint, number), "remove them, or add #SBATCH --ignore-pbs",

@@ -27,8 +27,8 @@ static struct strv words_of_phrase(const char *text)
 {
     struct strv words = {0};
 
-    while ((text = strpbrk(text, LETTERS))) {
-        const size_t length = strspn(text, LETTERS DIGITS "_");
+    while ((text = strpbrk(text, TEXT_LETTERS))) {
+        const size_t length = strspn(text, TEXT_LETTERS TEXT_DIGITS "_");
 
         strv_add(&words, text_copy(text, length));
         text += length;
@@ -93,7 +93,7 @@ static bool has_bad_count(const struct gres_item *item)
 
     if (!last)
         return false;
-    if (!last[1] || !last[1 + strspn(last + 1, DIGITS ".-")])
+    if (!last[1] || !last[1 + strspn(last + 1, TEXT_DIGITS ".-")])
         return !last[1] || strpbrk(last, ".-");
     return item->type && !ends_in_type && !isdigit((unsigned char)last[1]);
 }

@@ -136,8 +136,7 @@ void check_late(struct lint *lint)
     const char *body = text;
     unsigned first = 1;
 
-    for (const char *rest = body, *line;
-         (line = text_next_line(&rest)) && !directive_ends_header(line); body = rest)
+    while (directive_next_line(&body))
         first++;
     if (!strstr(body, "#SBATCH") && !strstr(body, "#GSUB"))
         return;

@@ -16,11 +16,11 @@ static struct strv partitions_of(const struct site *site)
     struct strv names = {0};
 
     ARRAY_EACH(queue, &site->sections) {
-        const char *name = section_option(queue, KEY_SET, OPT_PARTITION);
+        const char *name = queue_partition(queue);
 
         if (queue->kind != SECTION_QUEUE)
             continue;
-        if (!name || !*name)
+        if (!name)
             return (struct strv){0};
         strv_add_once(&names, name);
     }

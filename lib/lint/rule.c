@@ -53,14 +53,10 @@ const struct rule lint_rules[RULE_COUNT] = {
 
 void lint_report(struct lint *lint, struct origin origin, const char *hint, const char *format, ...)
 {
-    struct strbuf text = {0};
-    va_list arguments;
+    const char *text = TEXT_OF_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    strbuf_vaddf(&text, format, arguments);
-    va_end(arguments);
-    ARRAY_PUSH(lint->findings, {SEVERITY_WARNING, lint_rules[lint->rule].name, origin,
-                                strbuf_text(&text), .hint = hint});
+    ARRAY_PUSH(lint->findings,
+               {SEVERITY_WARNING, lint_rules[lint->rule].name, origin, text, .hint = hint});
 }
 
 void lint_adopt(struct diags *findings, enum rule_id rule, struct diag error)
@@ -74,7 +70,7 @@ const char *lint_text(const struct lint *lint)
 {
     const struct script *script = &lint->request->script;
 
-    return script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN ? script->text : "";
+    return script_has_header(script) ? script->text : "";
 }
 
 struct origin lint_line(const struct lint *lint, unsigned number)

@@ -5,10 +5,6 @@
 
 #include "request/request.h"
 
-#define DIGITS "0123456789"
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define LETTERS CAPITALS "abcdefghijklmnopqrstuvwxyz"
-
 enum rule_id {
     RULE_UNREADABLE,
     RULE_SYNTAX,
@@ -110,9 +106,6 @@ bool lint_is_unfinished(const char *value);
 
 /* Adds the names in the job that the profile lacks, for where there is no cluster to ask. */
 void lint_names(const struct plan *plan, struct diags *findings);
-
-/* Whether sbatch refuses the GPU options as they stand. */
-bool lint_cards_conflict(const struct lint *lint);
 
 /* Reports `word` under RULE_TYPOGRAPHY if it holds a typographic dash, quote or space. */
 bool lint_typography(struct diags *findings, struct origin origin, const char *word);

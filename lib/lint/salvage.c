@@ -92,7 +92,7 @@ void lint_use_script(struct request *request, const struct script *script, struc
     const char *text = script->text;
     struct diag error;
 
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&text));) {
         const char *body = directive_body(line, &origin.layer);
         struct words *words = origin.layer == LAYER_GSUB ? &gsub.words : &sbatch.words;
         const size_t before = words->count;

@@ -16,13 +16,13 @@ enum {
 
 static bool is_number(const char *value)
 {
-    return *value && !value[strspn(value, DIGITS)];
+    return *value && !value[strspn(value, TEXT_DIGITS)];
 }
 
 /* 4:00 and 48:00 read as hours; 30:00 and 45:00 read as the minutes that they are. */
 static bool reads_as_hours(const struct setting *time)
 {
-    const char *rest = time->value + strspn(time->value, DIGITS);
+    const char *rest = time->value + strspn(time->value, TEXT_DIGITS);
     const bool is_whole_days = time->number % HOURS_PER_DAY == 0;
 
     if (!*rest)
@@ -149,10 +149,9 @@ void check_array_log(struct lint *lint, const struct setting *setting)
 static bool is_folder_here(const struct lint *lint, const char *path)
 {
     const char *work = settings_value(&lint->options, OPT_CHDIR);
-    struct stat status;
 
     return lint->plan && !lint->in_force[OPT_CLUSTERS] && *path && !strchr(path, '%') &&
-           stat(path_join(work ? work : ".", path), &status) == 0 && S_ISDIR(status.st_mode);
+           file_is_folder(path_join(work ? work : ".", path));
 }
 
 void check_log_folder(struct lint *lint, const struct setting *setting)

@@ -72,7 +72,7 @@ static const char *stale_count(const struct shape *shape, const char *line)
         const char *name = strstr(folded, counters[i].name);
         const char *after = name ? name + strlen(counters[i].name) : "";
         const char *digits = after + strspn(after, "= \"'");
-        const size_t length = strspn(digits, "0123456789");
+        const size_t length = strspn(digits, TEXT_DIGITS);
         uint64_t number = 0;
 
         if (name && digits != after && units_parse_count(text_copy(digits, length), &number) &&
@@ -114,7 +114,7 @@ void body_check(struct plan *plan)
             continue;
         warnings++;
         diags_add(&plan->notes, SEVERITY_WARNING, "hard-coded-count",
-                  script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN ? origin : NOWHERE,
+                  script_has_header(script) ? origin : NOWHERE,
                   "'%s' is written in the script, but the job has %s on %s", count,
                   units_plural(plan->shape.gpus, "card"), units_plural(plan->shape.nodes, "node"))
             ->hint = "use $SLURM_GPUS_ON_NODE and $SLURM_JOB_NUM_NODES, which are right anywhere";

@@ -1,6 +1,7 @@
 #include "plan/candidate.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "util/strbuf.h"
 #include "util/units.h"
@@ -23,6 +24,13 @@ uint64_t candidate_number(const struct candidate *candidate, enum key_id key, ui
     return entry ? entry->number : otherwise;
 }
 
+uint64_t candidate_limit(const struct candidate *candidate, enum key_id key, uint64_t least)
+{
+    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
+        least = MIN(least, section_number(candidate->scopes[scope], key, least));
+    return least;
+}
+
 enum option_id candidate_option(const struct candidate *candidate, enum key_id key)
 {
     const struct entry *entry = candidate_entry(candidate, key);
@@ -37,15 +45,11 @@ enum option_id candidate_option(const struct candidate *candidate, enum key_id k
 bool candidate_reject(struct candidate *candidate, enum verdict verdict, enum check check,
                       struct origin origin, const char *format, ...)
 {
-    struct strbuf text = {0};
-    va_list arguments;
+    const char *text = TEXT_OF_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    strbuf_vaddf(&text, format, arguments);
-    va_end(arguments);
     candidate->verdict = verdict;
-    candidate->objection = (struct objection){
-        check, .diag = {SEVERITY_ERROR, .origin = origin, .text = strbuf_text(&text)}};
+    candidate->objection =
+        (struct objection){check, .diag = {SEVERITY_ERROR, .origin = origin, .text = text}};
     return false;
 }
 

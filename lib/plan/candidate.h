@@ -114,6 +114,9 @@ struct candidates {
 const struct entry *candidate_entry(const struct candidate *candidate, enum key_id key);
 uint64_t candidate_number(const struct candidate *candidate, enum key_id key, uint64_t otherwise);
 
+/* The lowest of `least` and what any scope states. */
+uint64_t candidate_limit(const struct candidate *candidate, enum key_id key, uint64_t least);
+
 /* The option that a key such as memory-option names; OPT_UNKNOWN for `none`. */
 enum option_id candidate_option(const struct candidate *candidate, enum key_id key);
 

@@ -56,7 +56,7 @@ static bool parse_term(struct parser *parser, enum term_kind within, struct term
     }
     if (*parser->at != '*')
         return true;
-    const char *digits = text_copy(parser->at + 1, strspn(parser->at + 1, "0123456789"));
+    const char *digits = text_copy(parser->at + 1, strspn(parser->at + 1, TEXT_DIGITS));
     parser->at += strlen(digits) + 1;
     return (units_parse_count(digits, &term->nodes) && term->nodes) ||
            fault(parser, "* needs a number of nodes");

@@ -77,9 +77,7 @@ static bool may_be_live(const struct snapshot *snapshot, const struct mention *m
 static bool has_open_queue(const struct site *site)
 {
     ARRAY_EACH(queue, &site->sections) {
-        const char *partition = section_option(queue, KEY_SET, OPT_PARTITION);
-
-        if (queue->kind == SECTION_QUEUE && (!partition || !*partition))
+        if (queue->kind == SECTION_QUEUE && !queue_partition(queue))
             return true;
     }
     return false;

@@ -2,8 +2,10 @@
 
 #include "plan/facts.h"
 #include "plan/limits.h"
+#include "plan/nodes.h"
 #include "plan/rules.h"
 #include "plan/sizing.h"
+#include "plan/spread.h"
 #include "util/units.h"
 
 static bool is_among(const struct candidate *candidate, const struct strv *names)
@@ -79,8 +81,7 @@ static bool check_name(const struct wish *wish, struct candidate *candidate)
     /* To name a queue of one card is to name that card. */
     candidate->card_is_named |= candidate->queue_is_named && !candidate->is_unlisted &&
                                 section_words(candidate->queue, KEY_GPUS).count == 1;
-    if (section_number(candidate->card, KEY_USE, USE_ALWAYS) == USE_NEVER ||
-        section_number(candidate->queue, KEY_USE, USE_ALWAYS) == USE_NEVER)
+    if (card_use(candidate->card) == USE_NEVER || queue_use(candidate->queue) == USE_NEVER)
         return candidate_reject(candidate, VERDICT_FORBIDDEN, is_named ? CHECK_KIND : CHECK_OFFERED,
                                 NOWHERE, "the profile %s does not offer %s", wish->site->name,
                                 candidate_label(candidate));
@@ -267,8 +268,7 @@ static bool check_opt_in(const struct wish *wish, struct candidate *candidate)
         return false;
     if (!card || candidate->card_is_named)
         return true;
-    if (!check_use(candidate, card, (enum use)section_number(card, KEY_USE, USE_ALWAYS),
-                   text_format("--gpu %s", card->name)))
+    if (!check_use(candidate, card, card_use(card), text_format("--gpu %s", card->name)))
         return false;
     return !candidate->is_unlisted || !queue->origin.source ||
            candidate_reject(candidate, VERDICT_TOLERATED, CHECK_OPT_IN, NOWHERE,
@@ -281,10 +281,9 @@ void judge_candidate(const struct wish *wish, struct candidate *candidate)
 {
     typedef bool step(const struct wish *wish, struct candidate *candidate);
     static step *const steps[] = {
-        check_name,         check_kind,          check_memory,  check_preemption,
-        check_written_card, check_written_queue, check_present, sizing_lay_out,
-        rules_apply_scopes, sizing_fill,         rules_apply,   limits_check,
-        limits_check_room,  check_opt_in,
+        check_name,          check_kind,    check_memory, check_preemption,   check_written_card,
+        check_written_queue, check_present, spread_cards, rules_apply_scopes, sizing_fill,
+        rules_apply,         limits_check,  nodes_check,  check_opt_in,
     };
 
     candidate->verdict = VERDICT_ELIGIBLE;

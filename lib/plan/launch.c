@@ -150,8 +150,7 @@ static const char *with_prologue(const char *text, struct plan *plan)
 {
     const char *body = text;
 
-    for (const char *cursor = text, *line;
-         (line = text_next_line(&cursor)) && !directive_ends_header(line); body = cursor)
+    while (directive_next_line(&body))
         plan->prologue_line++;
     return text_format("%.*s%s%s\n%s", (int)(body - text), text, body[-1] == '\n' ? "" : "\n",
                        plan->prologue, body);

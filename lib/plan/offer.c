@@ -3,6 +3,7 @@
 #include "plan/edit.h"
 #include "plan/rank.h"
 #include "plan/sizing.h"
+#include "plan/spread.h"
 
 /* One way of selecting cards. */
 struct form {
@@ -50,8 +51,8 @@ static bool shares_job(const struct wish *wish, const struct candidate *other,
     return (other->queue == best->queue || are_listable) &&
            (other->kind == KIND_SHARD) == (best->kind == KIND_SHARD) &&
            other->shape.nodes == best->shape.nodes &&
-           sizing_gpu_option(wish, other) == sizing_gpu_option(wish, best) &&
-           has_options_of(other, best) && has_options_of(best, other);
+           spread_option(wish, other) == spread_option(wish, best) && has_options_of(other, best) &&
+           has_options_of(best, other);
 }
 
 static bool selects(const struct wish *wish, const struct offer *offer,
@@ -100,7 +101,7 @@ static bool queue_is_safe(const struct search *search, const struct offer *offer
         if (candidate->queue != queue || !selects(search->wish, offer, candidate) ||
             candidate->verdict == VERDICT_IMPOSSIBLE ||
             (candidate->capacity && candidate->capacity < shape->gpus_per_node &&
-             sizing_gpu_option(search->wish, offer->best)))
+             spread_option(search->wish, offer->best)))
             continue;
         if (!is_acceptable(search, candidate))
             return false;
@@ -117,7 +118,7 @@ static bool try_form(const struct search *search, struct form form, struct offer
     struct candidate *best = search->best->candidate;
 
     if ((form.typed && !best->type) || (form.by_feature && !best->features.count) ||
-        (form.typed && !sizing_gpu_option(wish, best)))
+        (form.typed && !spread_option(wish, best)))
         return false;
     *offer = (struct offer){best, .type = form.typed ? best->type : NULL};
     /* Slurm refuses --ntasks-per-gpu beside another GRES. */

@@ -4,6 +4,7 @@
 
 #include "plan/edit.h"
 #include "plan/limits.h"
+#include "plan/nodes.h"
 
 /* Whether the nodes that the offer reaches and that meet `wanted` can hold the whole job. */
 static bool can_be_met(const struct wish *wish, const struct candidates *candidates,
@@ -18,7 +19,7 @@ static bool can_be_met(const struct wish *wish, const struct candidates *candida
             if (constraint_matches(wanted, &live->class->features))
                 ARRAY_PUSH(&meeting, *live);
         }
-        if (candidate->live.count ? limits_nodes_suffice(&candidate->shape, &meeting)
+        if (candidate->live.count ? nodes_suffice(&candidate->shape, &meeting)
                                   : wish_may_meet(wish, candidate, wanted))
             return true;
     }

@@ -100,7 +100,7 @@ static struct ranked rank_of(const struct wish *wish, struct candidate *candidat
             [RANK_SPAN] = candidate->shape.nodes > 1 && !wish_has(wish, OPT_LAUNCHER),
             [RANK_QUEUE_FIT] = queue && !soonest && !is_best(queue, candidate),
             [RANK_CARD_FIT] = !soonest && !(card && is_best(card, candidate)),
-            [RANK_USE] = MAX(section_number(card, KEY_USE, USE_ALWAYS), queue_use(queue)),
+            [RANK_USE] = MAX(card_use(card), queue_use(queue)),
             [RANK_WAIT] = soonest ? backlog(wish, candidate) : 0,
             [RANK_CHARGE] = candidate_charge(card, queue),
             [RANK_DOWN] = rank_is_down(wish, candidate),

@@ -4,6 +4,7 @@
 
 #include "plan/edit.h"
 #include "plan/facts.h"
+#include "plan/retype.h"
 #include "util/nearest.h"
 #include "util/quote.h"
 #include "util/units.h"
@@ -16,7 +17,7 @@ static bool check_name(const struct wish *wish, const struct candidates *candida
     ARRAY_EACH(candidate, candidates) {
         if (candidate_is_called(candidate, name))
             return true;
-        if (candidate->card && section_number(candidate->card, KEY_USE, USE_ALWAYS) != USE_NEVER &&
+        if (candidate->card && card_use(candidate->card) != USE_NEVER &&
             (!candidate->is_unlisted || candidate->memory))
             strv_add_once(&names, candidate->card->name);
     }
@@ -62,8 +63,8 @@ bool refusal_check_layout(const struct wish *wish, const struct candidate *best,
              best->capacity, candidate_label(best), best->shape.nodes);
     error->hint = text_format(
         "try: %s",
-        refusal_command(wish->request, OPT_NODES,
-                        text_format("--gpus %" PRIu64, wish->gpus - wish->gpus % best->capacity)));
+        retype_command(wish->request, OPT_NODES,
+                       text_format("--gpus %" PRIu64, wish->gpus - wish->gpus % best->capacity)));
     return false;
 }
 
@@ -85,30 +86,6 @@ const struct candidate *refusal_closest(const struct candidates *candidates)
     return closest;
 }
 
-const char *refusal_command(const struct request *request, enum option_id instead_of,
-                            const char *words)
-{
-    const struct strv added = text_split(words, " ");
-    struct strv command = {0};
-
-    strv_add(&command, "gsub");
-    if (request->dialect == DIALECT_SRUN)
-        strv_add(&command, request->operands.count ? "run" : "shell");
-    ARRAY_EACH(setting, &request->written) {
-        const bool is_replaced =
-            (instead_of && edit_topic(setting->id) == edit_topic(instead_of)) ||
-            strv_has(&added, text_format("--%s", setting->name));
-
-        if (setting->origin.layer == LAYER_COMMAND && !is_replaced)
-            strv_add_all(&command, &setting->typed);
-    }
-    strv_add_all(&command, &added);
-    if (request->after_dashes)
-        strv_add(&command, "--");
-    strv_add_all(&command, &request->operands);
-    return quote_command(&command);
-}
-
 static const char *way_out(const struct wish *wish, const struct objection *objection)
 {
     const struct origin origin = objection->diag.origin;
@@ -118,7 +95,7 @@ static const char *way_out(const struct wish *wish, const struct objection *obje
     if (!*objection->try_words && origin.layer != LAYER_COMMAND)
         return "remove it, or change the intent";
     return text_format("try: %s",
-                       refusal_command(wish->request, objection->instead_of, objection->try_words));
+                       retype_command(wish->request, objection->instead_of, objection->try_words));
 }
 
 const char *refusal_partition_hint(const struct wish *wish, const struct candidate *closest)
@@ -129,9 +106,8 @@ const char *refusal_partition_hint(const struct wish *wish, const struct candida
         (wish->snapshot && snapshot_partition(wish->snapshot, closest->partition)))
         return NULL;
     ARRAY_EACH(queue, &wish->site->sections) {
-        const char *name = section_option(queue, KEY_SET, OPT_PARTITION);
-
-        if (!wish->snapshot && name && *name)
+        const char *name = queue_partition(queue);
+        if (!wish->snapshot && name)
             strv_add_once(&names, name);
     }
     for (size_t i = 0; wish->snapshot && i < wish->snapshot->partitions.count; i++)

@@ -20,9 +20,4 @@ const char *refusal_partition_hint(const struct wish *wish, const struct candida
 
 struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates);
 
-/* The user's command without the option `instead_of` (or another spelling of it), and with `words`.
- */
-const char *refusal_command(const struct request *request, enum option_id instead_of,
-                            const char *words);
-
 #endif

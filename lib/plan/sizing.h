@@ -1,17 +1,11 @@
-/* Nodes, cores and RAM for a candidate. What the user wrote stays; the profile fills the gaps. */
+/* Cores and RAM for a candidate. What the user wrote stays; the profile fills the gaps. */
 #ifndef GSUB_PLAN_SIZING_H
 #define GSUB_PLAN_SIZING_H
 
 #include "plan/wish.h"
 
-/* Spreads the cards evenly over the fewest nodes, or over those that were asked for. */
-bool sizing_lay_out(const struct wish *wish, struct candidate *candidate);
-
 /* Adds the cores and RAM that the profile advises, and completes the shape. */
 bool sizing_fill(const struct wish *wish, struct candidate *candidate);
-
-/* The option that will carry the count of cards; OPT_UNKNOWN where the nodes alone give them. */
-enum option_id sizing_gpu_option(const struct wish *wish, const struct candidate *candidate);
 
 /* The largest node's cores or RAM (KEY_NODE_CPUS, KEY_NODE_RAM), live if known; 0 if unknown. */
 uint64_t sizing_node(const struct candidate *candidate, enum key_id key);

@@ -6,6 +6,7 @@
 #include "plan/prefer.h"
 #include "plan/rules.h"
 #include "plan/sizing.h"
+#include "plan/spread.h"
 #include "request/gres.h"
 #include "util/units.h"
 
@@ -34,7 +35,7 @@ static const char *why_chosen(const struct wish *wish, const struct offer *offer
     else if (section_entry(best->card, KEY_BEST_WHEN) && wish->workload &&
              rules_hold(best->card, KEY_BEST_WHEN, &best->facts))
         role = text_format("the card for %s", wish->workload->name);
-    else if (section_number(best->card, KEY_USE, USE_ALWAYS) == USE_WHEN_NEEDED)
+    else if (card_use(best->card) == USE_WHEN_NEEDED)
         role = "needed for this job";
     else if (wish_has(wish, OPT_SOONEST))
         role = "the soonest";
@@ -97,12 +98,10 @@ static void strip_per_card_options(const struct wish *wish, const struct candida
 void spell_cards(struct layered *job, enum option_id option, const char *type, uint64_t count,
                  const char *reason)
 {
-    const char *value = text_format("%s%s%" PRIu64, type ? type : "", type ? ":" : "", count);
-
     if (option == OPT_GRES)
-        edit_add_gres(job, text_format("gpu:%s", value), true, reason);
+        edit_add_gres(job, gres_spell("gpu", type, count), true, reason);
     else
-        edit_put_text(job, option, value, reason);
+        edit_put_text(job, option, gres_spell(NULL, type, count), reason);
 }
 
 static void spell_shards(const struct wish *wish, const struct offer *offer, struct layered *job,
@@ -115,10 +114,7 @@ static void spell_shards(const struct wish *wish, const struct offer *offer, str
         count = units_divide(wish->gpu_mem, section_number(card, KEY_SHARD_MEMORY, 1));
     else if (wish->counts.shards && !wish->counts.is_mps)
         count = wish->counts.shards;
-    edit_add_gres(job,
-                  text_format("shard:%s%s%" PRIu64, offer->type ? offer->type : "",
-                              offer->type ? ":" : "", count),
-                  true, reason);
+    edit_add_gres(job, gres_spell("shard", offer->type, count), true, reason);
 }
 
 static void spell_count(const struct wish *wish, const struct offer *offer, struct layered *job,
@@ -126,7 +122,7 @@ static void spell_count(const struct wish *wish, const struct offer *offer, stru
 {
     const struct shape *shape = &offer->best->shape;
     const struct counts *counts = &wish->counts;
-    const enum option_id option = sizing_gpu_option(wish, offer->best);
+    const enum option_id option = spread_option(wish, offer->best);
     uint64_t count = option == OPT_GPUS ? shape->gpus : shape->gpus_per_node;
 
     if (option == OPT_GPUS_PER_TASK)
@@ -155,7 +151,7 @@ static void spell_request(const struct wish *wish, const struct offer *offer, st
     const struct candidate *best = offer->best;
 
     spell_strip_cards(wish->site, job, "");
-    if (!best->card || best->kind == KIND_SHARD || !sizing_gpu_option(wish, best))
+    if (!best->card || best->kind == KIND_SHARD || !spread_option(wish, best))
         strip_per_card_options(wish, best, job);
     if (!best->card)
         return;

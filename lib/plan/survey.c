@@ -5,13 +5,6 @@
 #include "plan/match.h"
 #include "util/mem.h"
 
-static const char *own_partition(const struct section *queue)
-{
-    const char *partition = section_option(queue, KEY_SET, OPT_PARTITION);
-
-    return partition && *partition ? partition : NULL;
-}
-
 /* A queue with no partition of its own takes whichever the user wrote that no other queue has. */
 static const char *partition_of(const struct wish *wish, const struct section *queue)
 {
@@ -21,8 +14,8 @@ static const char *partition_of(const struct wish *wish, const struct section *q
     const struct strv names = text_split(is_removed ? NULL : written, ",");
     struct strv unclaimed = {0};
 
-    if (own_partition(queue))
-        return own_partition(queue);
+    if (queue_partition(queue))
+        return queue_partition(queue);
     ARRAY_EACH(name, &names) {
         if (!site_claims(wish->site, OPT_PARTITION, *name))
             strv_add(&unclaimed, *name);
@@ -38,8 +31,8 @@ static bool shares_partition(const struct site *site, const struct section *queu
                              const struct section *card)
 {
     ARRAY_EACH(other, &site->sections) {
-        if (other->kind == SECTION_QUEUE && own_partition(queue) &&
-            text_equal(own_partition(other), own_partition(queue)) && queue_offers(other, card))
+        if (other->kind == SECTION_QUEUE && queue_partition(queue) &&
+            text_equal(queue_partition(other), queue_partition(queue)) && queue_offers(other, card))
             return true;
     }
     return false;
@@ -98,7 +91,7 @@ struct candidates survey_candidates(const struct wish *wish)
         if (queue->kind != SECTION_QUEUE)
             continue;
         add_queue(wish, queue, false, &all);
-        has_open_queue |= !own_partition(queue) && (wish->gpus || queue_offers(queue, NULL));
+        has_open_queue |= !queue_partition(queue) && (wish->gpus || queue_offers(queue, NULL));
     }
     if (has_open_queue)
         return all;

@@ -26,17 +26,13 @@ static struct diag *say(const struct inspection *check, enum severity severity,
 static struct diag *say(const struct inspection *check, enum severity severity,
                         struct origin origin, const char *format, ...)
 {
-    struct strbuf text = {0};
-    va_list arguments;
+    const char *text = TEXT_OF_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    strbuf_vaddf(&text, format, arguments);
-    va_end(arguments);
     ARRAY_EACH(earlier, check->found) {
-        if (text_equal(earlier->text, text.data))
+        if (text_equal(earlier->text, text))
             return earlier;
     }
-    return diags_add(check->found, severity, "drift", origin, "%s", text.data);
+    return diags_add(check->found, severity, "drift", origin, "%s", text);
 }
 
 static void check_names(const struct inspection *check, const struct entry *entry,

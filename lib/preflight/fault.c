@@ -8,14 +8,10 @@
 
 struct fault fault_make(const char *rule, const struct setting *culprit, const char *format, ...)
 {
-    struct strbuf text = {0};
-    va_list arguments;
+    const char *text = TEXT_OF_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    strbuf_vaddf(&text, format, arguments);
-    va_end(arguments);
     return (struct fault){
-        .diag = {SEVERITY_ERROR, rule, culprit ? culprit->origin : NOWHERE, .text = text.data}};
+        .diag = {SEVERITY_ERROR, rule, culprit ? culprit->origin : NOWHERE, .text = text}};
 }
 
 const char *fault_resource(const struct gres_item *item)
@@ -57,16 +53,12 @@ static const char *with_count(const struct need *need, uint64_t count)
     const bool is_bare = need->setting->id != OPT_GRES && need->setting->id != OPT_TRES_PER_TASK;
     const char *old = is_bare ? text_after(need->item.text, "gpu:") : need->item.text;
     struct strv items = text_split(need->setting->value, ",");
-    struct strbuf text = {0};
+    const char *name =
+        need->setting->id == OPT_GRES ? need->item.name : text_format("gres/%s", need->item.name);
 
-    if (!is_bare)
-        strbuf_addf(&text, "%s%s:", need->setting->id == OPT_GRES ? "" : "gres/", need->item.name);
-    if (need->item.type)
-        strbuf_addf(&text, "%s:", need->item.type);
-    strbuf_addf(&text, "%" PRIu64, count);
     ARRAY_EACH(item, &items) {
         if (text_equal(*item, old))
-            *item = text.data;
+            *item = gres_spell(is_bare ? NULL : name, need->item.type, count);
     }
     return strv_join(&items, ",");
 }

@@ -163,20 +163,11 @@ static void check_licences(struct lookup *lookup)
         check_licence(lookup, setting, *item);
 }
 
-struct strv names_of_accounts(const struct snapshot *snapshot)
-{
-    struct strv accounts = {0};
-
-    ARRAY_EACH(association, &snapshot->associations)
-        strv_add_once(&accounts, association->account);
-    return accounts;
-}
-
 /* It has no cure: whom to bill is for the user to say. */
 static void add_account_fault(struct lookup *lookup, const struct partition *partition)
 {
     const struct setting *setting = settings_find(lookup->demand->options, OPT_ACCOUNT);
-    const struct strv accounts = names_of_accounts(lookup->snapshot);
+    const struct strv accounts = snapshot_accounts(lookup->snapshot);
     const char *name = setting ? setting->value : lookup->snapshot->default_account;
     struct fault fault;
 

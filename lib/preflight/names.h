@@ -11,7 +11,4 @@ struct faults names_check(const struct snapshot *snapshot, const struct demand *
 const char *names_unknown_reservation(const struct snapshot *snapshot,
                                       const struct settings *options);
 
-/* The user's accounts, each once. */
-struct strv names_of_accounts(const struct snapshot *snapshot);
-
 #endif

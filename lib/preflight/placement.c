@@ -105,10 +105,7 @@ struct fault placement_obstacle(const struct snapshot *snapshot, const struct se
 
     if (rejected.count)
         return rejected.items[0];
-    enum reckoning verdict = layout_tasks(options, demand.hosts.count, &layout, &conflict);
-    if (verdict == RECKONING_EXACT)
-        verdict = layout_cards(options, &layout, &conflict);
-    if (verdict == RECKONING_INVALID)
+    if (layout_whole(options, demand.hosts.count, &layout, &conflict) == RECKONING_INVALID)
         return (struct fault){.diag = conflict};
     const struct placement placement = placement_try(snapshot, &demand);
     return placement.may_run || !placement.faults.count ? (struct fault){0}

@@ -14,7 +14,7 @@ bool preflight_can_judge(const struct plan *plan, const struct snapshot *snapsho
 {
     return snapshot && !plan->request->heterogeneous &&
            !settings_have(&plan->options, OPT_CLUSTERS) && !snapshot->is_federated &&
-           !settings_have(&plan->options, OPT_CLUSTER) && !settings_have(&plan->options, OPT_UID);
+           !settings_have(&plan->options, OPT_UID);
 }
 
 /* The nearest miss, with the other places' faults as details. */
@@ -82,8 +82,7 @@ void preflight_check(const struct plan *plan, const struct snapshot *snapshot,
                      bool may_be_rewritten, struct diags *found)
 {
     const struct settings *written = &plan->request->written;
-    const bool only_shows =
-        settings_have(written, OPT_DRY_RUN) || settings_have(written, OPT_PRINT);
+    const bool only_shows = options_only_show(written);
     const bool is_unwatched = only_shows || plan->request->dialect == DIALECT_SRUN ||
                               settings_have(written, OPT_TEST_ONLY);
     struct diag why;

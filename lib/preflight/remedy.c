@@ -4,6 +4,7 @@
 
 #include "cluster/standing.h"
 #include "plan/refusal.h"
+#include "plan/retype.h"
 #include "plan/shape.h"
 #include "preflight/names.h"
 #include "preflight/placement.h"
@@ -139,9 +140,9 @@ static const char *command(const struct plan *plan, const struct variant *varian
         else
             strv_add(&words, text_format("--%s %s", change->name, change->value));
     }
-    return refusal_command(plan->request,
-                           settings_have(&variant->changes, OPT_TIME) ? OPT_TIME : OPT_UNKNOWN,
-                           strv_join(&words, " "));
+    return retype_command(plan->request,
+                          settings_have(&variant->changes, OPT_TIME) ? OPT_TIME : OPT_UNKNOWN,
+                          strv_join(&words, " "));
 }
 
 /* A comment, so that the line still pastes into a shell. */
@@ -160,7 +161,7 @@ static const char *caveat(const struct snapshot *snapshot, const struct variant 
 static void mention_accounts(const struct snapshot *snapshot, const struct variant *variant,
                              struct diag *diag)
 {
-    const struct strv accounts = names_of_accounts(snapshot);
+    const struct strv accounts = snapshot_accounts(snapshot);
     struct strv working = {0};
 
     ARRAY_EACH(account, &accounts) {

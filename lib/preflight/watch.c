@@ -7,6 +7,7 @@
 #include "cluster/live.h"
 #include "cluster/live_job.h"
 #include "preflight/preflight.h"
+#include "util/clock.h"
 #include "util/units.h"
 
 /* The scheduler looks at a new job within 3 s, unless the site defers it. Each pause doubles. */
@@ -77,9 +78,9 @@ static bool await_reason(const struct local_slurm *local, uint32_t id, struct li
 {
     struct diag ignored;
 
-    for (long pause = FIRST_PAUSE_MS; job->is_pending && !job->has_reason && pause <= LAST_PAUSE_MS;
-         pause *= 2) {
-        nanosleep(&(struct timespec){pause / 1000, pause % 1000 * 1000000}, NULL);
+    for (uint64_t pause = FIRST_PAUSE_MS;
+         job->is_pending && !job->has_reason && pause <= LAST_PAUSE_MS; pause *= 2) {
+        clock_pause(pause);
         if (!live_job_read(local, id, job, &ignored))
             return false;
     }

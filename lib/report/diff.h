@@ -4,12 +4,6 @@
 
 #include "plan/plan.h"
 
-/* "1 x A100 (80 GB)", or what stands in its place. Raw text. */
-const char *report_cards(const struct plan *plan);
-
-/* "1 x A100 (80 GB), 8 cores, 82G host RAM, 4 h". Raw text. */
-const char *report_summary(const struct plan *plan);
-
 /* The summary, then each change with its reason. For a job without intent it shows only what gsub
  * changes, which is "" for a healthy one, unless `in_full`. */
 const char *report_diff(const struct plan *plan, bool in_full, bool colour);

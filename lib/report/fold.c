@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "report/style.h"
 #include "util/strbuf.h"
 #include "util/text.h"
 
@@ -17,19 +18,6 @@ static const char *const command_starts[] = {
     "scancel ", "squeue ", "sacct ", "cd ",     "--",
 };
 
-static size_t visible_width(const char *text, size_t length)
-{
-    size_t width = 0;
-
-    for (size_t i = 0; i < length; i++) {
-        if (text[i] == '\033')
-            i += strcspn(text + i, "m");
-        else
-            width += (text[i] & 0xC0) != 0x80;
-    }
-    return width;
-}
-
 static void fold_line(const char *line, size_t width, struct strbuf *out)
 {
     size_t column = 0;
@@ -38,7 +26,7 @@ static void fold_line(const char *line, size_t width, struct strbuf *out)
     while (*line) {
         const size_t gap = strspn(line, " ");
         const size_t length = strcspn(line + gap, " ");
-        const size_t shown = visible_width(line + gap, length);
+        const size_t shown = style_width(line + gap, length);
 
         if ((gap > 1 || !column) && column + gap + NARROWEST_COLUMN <= width)
             indent = column + gap;
@@ -84,14 +72,14 @@ const char *fold_message(const char *lead, const char *text, size_t width)
 {
     const char *command = command_in(text);
     const size_t indent = MAX(strspn(lead, " "), HANGING) + HANGING;
-    size_t column = visible_width(lead, strlen(lead));
+    size_t column = style_width(lead, strlen(lead));
     struct strbuf out = {0};
 
     strbuf_add(&out, lead);
     for (const char *at = text; *at;) {
         const size_t gap = strspn(at, " ");
         const size_t length = at + gap == command ? strlen(command) : strcspn(at + gap, " ");
-        const size_t shown = visible_width(at + gap, length);
+        const size_t shown = style_width(at + gap, length);
 
         if (at > text && column + gap + shown > width) {
             strbuf_addf(&out, "\n%*s", (int)indent, "");
@@ -111,7 +99,7 @@ const char *fold_message(const char *lead, const char *text, size_t width)
 bool fold_fits(const char *text, size_t width)
 {
     for (const char *line; (line = text_next_line(&text));) {
-        if (visible_width(line, strlen(line)) > width)
+        if (style_width(line, strlen(line)) > width)
             return false;
     }
     return true;

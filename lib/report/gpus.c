@@ -33,7 +33,7 @@ struct inventory report_gpus_select(const struct candidates *candidates)
 
     ARRAY_EACH(candidate, candidates) {
         if (candidate->is_absent || queue_use(candidate->queue) == USE_NEVER ||
-            section_number(candidate->card, KEY_USE, USE_ALWAYS) == USE_NEVER)
+            card_use(candidate->card) == USE_NEVER)
             continue;
         /* Unsigned, so that an unknown size, 0, comes last. */
         struct candidate *at = ARRAY_PUSH(&offered, *candidate);
@@ -58,25 +58,18 @@ struct tally report_gpus_count(const struct stock *stock)
     return tally;
 }
 
-static uint64_t stated_limit(const struct candidate *candidate, enum key_id key, uint64_t least)
-{
-    for (enum scope scope = 0; scope < SCOPE_COUNT; scope++)
-        least = MIN(least, section_number(candidate->scopes[scope], key, least));
-    return least;
-}
-
 static struct terms read_terms(const struct gpus_view *view, const struct candidate *candidate)
 {
     struct standing standing;
     const bool is_live = inventory_standing(view->snapshot, candidate, view->account, &standing);
-    const uint64_t minutes = stated_limit(
+    const uint64_t minutes = candidate_limit(
         candidate, KEY_MAX_TIME, is_live ? standing_max_time(&standing) : MINUTES_UNLIMITED);
     const uint64_t per_user =
-        stated_limit(candidate, KEY_MAX_GPUS_PER_USER,
-                     is_live ? standing_most(&standing, "gres/gpu") : NO_LIMIT);
-    const uint64_t gpus = stated_limit(candidate, KEY_MAX_GPUS, per_user);
-    const uint64_t nodes =
-        stated_limit(candidate, KEY_MAX_NODES, is_live ? standing.partition->max_nodes : NO_LIMIT);
+        candidate_limit(candidate, KEY_MAX_GPUS_PER_USER,
+                        is_live ? standing_most(&standing, "gres/gpu") : NO_LIMIT);
+    const uint64_t gpus = candidate_limit(candidate, KEY_MAX_GPUS, per_user);
+    const uint64_t nodes = candidate_limit(candidate, KEY_MAX_NODES,
+                                           is_live ? standing.partition->max_nodes : NO_LIMIT);
 
     return (struct terms){
         minutes == MINUTES_UNLIMITED ? 0 : minutes,
@@ -86,7 +79,7 @@ static struct terms read_terms(const struct gpus_view *view, const struct candid
             (is_live && standing_is_preemptible(&standing)),
         is_live && standing.partition->is_whole_node,
         candidate->is_unlisted || queue_use(candidate->queue) == USE_WHEN_NAMED ||
-            section_number(candidate->card, KEY_USE, USE_ALWAYS) == USE_WHEN_NAMED,
+            card_use(candidate->card) == USE_WHEN_NAMED,
     };
 }
 

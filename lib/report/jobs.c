@@ -6,6 +6,7 @@
 #include "preflight/fault.h"
 #include "report/fold.h"
 #include "report/json.h"
+#include "report/page.h"
 #include "report/style.h"
 #include "util/clock.h"
 #include "util/mem.h"
@@ -39,33 +40,6 @@ static const char *or_dash(const char *text)
     return text ? text : "-";
 }
 
-struct page {
-    struct strbuf text;
-    bool colour;
-    size_t width;
-};
-
-static void add_line(struct page *page, const char *indent, enum style style, const char *text)
-{
-    const char *styled = style_apply(style, page->colour, quote_terminal(text));
-
-    strbuf_add(&page->text, fold_message(indent, styled, page->width));
-}
-
-/* A command and a log's line are never folded. */
-static void add_verbatim(struct page *page, const char *indent, enum style style, const char *text)
-{
-    strbuf_addf(&page->text, "%s%s\n", indent,
-                style_apply(style, page->colour, quote_terminal(text)));
-}
-
-static void add_step(struct page *page, struct next_step step)
-{
-    add_line(page, "  ", STYLE_PLAIN, text_format("%s%s", step.text, step.command ? ":" : ""));
-    if (step.command)
-        add_verbatim(page, "    ", STYLE_CYAN, step.command);
-}
-
 static bool is_alike(const struct waste *a, const struct waste *b)
 {
     return text_equal(a->text, b->text) && text_equal(a->advice, b->advice) &&
@@ -90,11 +64,11 @@ static void add_wastes(struct page *page, const struct wastes *wastes)
             }
         }
         strbuf_add_char(&page->text, '\n');
-        add_line(page, "", STYLE_PLAIN,
+        page_add(page, "", STYLE_PLAIN,
                  text_format("%s %s %s", labels.count > 1 ? "each of jobs" : "job",
                              strv_prose(&labels, "and"), first->text));
-        add_step(page,
-                 (struct next_step){first->advice, waste_command(first, strv_join(&labels, ","))});
+        page_add_step(
+            page, (struct next_step){first->advice, waste_command(first, strv_join(&labels, ","))});
     }
 }
 
@@ -128,7 +102,7 @@ const char *report_jobs(const struct jobs_view *view, bool colour, size_t width)
         strbuf_addf(&page.text, "\nyou hold %s%s\n", units_plural(held, "GPU"),
                     wanted ? text_format(", and wait for %" PRIu64 " more", wanted) : "");
         ARRAY_EACH(cap, &view->caps)
-            add_line(&page, "  ", STYLE_PLAIN,
+            page_add(&page, "  ", STYLE_PLAIN,
                      text_format("%" PRIu64 " of the %s that %s allows %s", cap->held,
                                  fault_amount(cap->resource, cap->most), cap->holder,
                                  cap->is_shared ? "you and others together" : "each user"));
@@ -138,21 +112,12 @@ const char *report_jobs(const struct jobs_view *view, bool colour, size_t width)
 }
 
 /* jansson leaves DEL as it is. */
-static json_t *text_json(const char *text)
+json_t *report_job_text(const char *text)
 {
     return report_json_string(text ? quote_terminal(text) : NULL);
 }
 
-static json_t *texts_json(const struct strv *texts)
-{
-    json_t *array = json_array();
-
-    ARRAY_EACH(text, texts)
-        json_array_append_new(array, text_json(*text));
-    return array;
-}
-
-static json_t *job_json(const struct job_status *job)
+json_t *report_job_json(const struct job_status *job)
 {
     const bool waits = job->phase == PHASE_PENDING;
 
@@ -160,10 +125,10 @@ static json_t *job_json(const struct job_status *job)
         "{sI so so so ss so so so sI so sI so so so so so so so}", "job_id",
         (json_int_t)status_submission(job), "task",
         job->task == NO_TASK ? json_null() : json_integer((json_int_t)job->task), "tasks",
-        text_json(job->tasks), "name", text_json(job->name), "state", phase_name(job->phase),
-        "reason", text_json(waits ? diagnosis_obstacle(job) : NULL), "partition",
-        text_json(job->partition), "node_list", text_json(job->node_list), "gpus",
-        (json_int_t)job->gpus, "gpu_type", text_json(job->gpu_type), "shards",
+        report_job_text(job->tasks), "name", report_job_text(job->name), "state",
+        phase_name(job->phase), "reason", report_job_text(waits ? diagnosis_obstacle(job) : NULL),
+        "partition", report_job_text(job->partition), "node_list", report_job_text(job->node_list),
+        "gpus", (json_int_t)job->gpus, "gpu_type", report_job_text(job->gpu_type), "shards",
         (json_int_t)job->shards, "nodes", report_json_amount(job->nodes), "cpus",
         report_json_amount(job->cpus), "ram_mib", report_json_amount(job->ram), "minutes",
         report_json_amount(job->minutes == MINUTES_UNLIMITED ? 0 : job->minutes), "seconds_run",
@@ -179,87 +144,20 @@ const char *report_jobs_json(const struct jobs_view *view)
     json_t *wastes = json_array();
 
     ARRAY_EACH(job, &view->jobs)
-        json_array_append_new(jobs, job_json(job));
+        json_array_append_new(jobs, report_job_json(job));
     ARRAY_EACH(cap, &view->caps)
-        json_array_append_new(caps, json_pack("{so so sI sI sb}", "holder", text_json(cap->holder),
-                                              "resource", text_json(cap->resource), "most",
-                                              (json_int_t)cap->most, "held", (json_int_t)cap->held,
-                                              "shared", cap->is_shared));
+        json_array_append_new(
+            caps, json_pack("{so so sI sI sb}", "holder", report_job_text(cap->holder), "resource",
+                            report_job_text(cap->resource), "most", (json_int_t)cap->most, "held",
+                            (json_int_t)cap->held, "shared", cap->is_shared));
     ARRAY_EACH(waste, &view->wastes)
-        json_array_append_new(wastes,
-                              json_pack("{sI ss so so so}", "job_id",
-                                        (json_int_t)status_submission(waste->job), "rule",
-                                        waste->rule, "message", text_json(waste->text), "advice",
-                                        text_json(waste->advice), "command",
-                                        text_json(waste_command(waste, status_label(waste->job)))));
+        json_array_append_new(
+            wastes,
+            json_pack("{sI ss so so so}", "job_id", (json_int_t)status_submission(waste->job),
+                      "rule", waste->rule, "message", report_job_text(waste->text), "advice",
+                      report_job_text(waste->advice), "command",
+                      report_job_text(waste_command(waste, status_label(waste->job)))));
     return report_json_text(json_pack(
         "{so sI sI so so}", "jobs", jobs, "gpus_held", (json_int_t)count_gpus(&view->jobs, false),
         "gpus_waiting", (json_int_t)count_gpus(&view->jobs, true), "caps", caps, "waste", wastes));
-}
-
-static void add_lines(struct page *page, const struct strv *lines)
-{
-    ARRAY_EACH(line, lines)
-        add_line(page, "  ", STYLE_PLAIN, *line);
-}
-
-const char *report_why(const struct diagnosis *diagnosis, bool colour, size_t width)
-{
-    const struct job_status *job = diagnosis->job;
-    const char *state =
-        job->phase == PHASE_UNKNOWN ? "" : text_format(", %s", phase_name(job->phase));
-    struct page page = {.colour = colour, .width = width};
-
-    add_line(&page, "", STYLE_BOLD,
-             text_format("job %s (%s%s): %s", status_label(job), or_dash(job->name), state,
-                         diagnosis->summary));
-    add_lines(&page, &diagnosis->details);
-    if (diagnosis->quoted.count)
-        add_verbatim(&page, "", STYLE_BOLD,
-                     text_format("from %s:", strv_prose(&diagnosis->logs, "and")));
-    ARRAY_EACH(line, &diagnosis->quoted)
-        add_verbatim(&page, "  | ", STYLE_PLAIN, *line);
-    if (diagnosis->steps.count)
-        add_line(&page, "", STYLE_BOLD, "next:");
-    ARRAY_EACH(step, &diagnosis->steps)
-        add_step(&page, *step);
-    if (diagnosis->unknown.count)
-        add_line(&page, "", STYLE_BOLD, "could not find out:");
-    add_lines(&page, &diagnosis->unknown);
-    return strbuf_text(&page.text);
-}
-
-static json_t *usage_json(const struct diagnosis *diagnosis)
-{
-    const struct usage *usage = &diagnosis->usage;
-    const bool has_cards = usage->gpu_percent || usage->peak_gpu_memory;
-
-    return json_pack(
-        "{so so so so}", "cpu_seconds",
-        usage->peak_ram ? json_real((double)usage->cpu_milliseconds / 1000) : json_null(),
-        "ram_per_node_mib", report_json_amount(usage->peak_ram), "gpu_percent",
-        has_cards ? json_integer((json_int_t)(usage->gpu_percent / MAX(diagnosis->job->gpus, 1)))
-                  : json_null(),
-        "gpu_memory_mib", report_json_amount(usage->peak_gpu_memory));
-}
-
-const char *report_why_json(const struct diagnosis *diagnosis)
-{
-    const struct job_status *job = diagnosis->job;
-    json_t *document = job_json(job);
-    json_t *steps = json_array();
-
-    ARRAY_EACH(step, &diagnosis->steps)
-        json_array_append_new(steps, json_pack("{so so}", "advice", text_json(step->text),
-                                               "command", text_json(step->command)));
-    json_t *more =
-        json_pack("{so so ss so so so so so so so}", "exit_code",
-                  status_has_ended(job) ? json_integer((json_int_t)job->exit_code) : json_null(),
-                  "signal", report_json_amount(job->signal), "cause", diagnosis->cause, "summary",
-                  text_json(diagnosis->summary), "details", texts_json(&diagnosis->details), "logs",
-                  texts_json(&diagnosis->logs), "log_lines", texts_json(&diagnosis->quoted), "used",
-                  usage_json(diagnosis), "next", steps, "unknown", texts_json(&diagnosis->unknown));
-    json_object_update(document, more);
-    json_decref(more);
-    return report_json_text(document);
 }

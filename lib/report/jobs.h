@@ -1,7 +1,8 @@
-/* Views of jobs, for `gsub jobs` and `gsub why`. The text is safe for a terminal; gsub(1) describes
- * the JSON. */
+/* What `gsub jobs` prints. The text is safe for a terminal; gsub(1) describes the JSON. */
 #ifndef GSUB_REPORT_JOBS_H
 #define GSUB_REPORT_JOBS_H
+
+#include <jansson.h>
 
 #include "jobs/diagnosis.h"
 #include "jobs/holding.h"
@@ -16,7 +17,8 @@ struct jobs_view {
 const char *report_jobs(const struct jobs_view *view, bool colour, size_t width);
 const char *report_jobs_json(const struct jobs_view *view);
 
-const char *report_why(const struct diagnosis *diagnosis, bool colour, size_t width);
-const char *report_why_json(const struct diagnosis *diagnosis);
+/* One job, and any text about jobs, as both that and `gsub why` give them. */
+json_t *report_job_json(const struct job_status *job);
+json_t *report_job_text(const char *text);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include "plan/summary.h"
 #include "report/changes.h"
 #include "report/diff.h"
 #include "report/items.h"
@@ -11,6 +12,15 @@ json_t *report_json_string(const char *text)
     json_t *string = text ? json_string(text) : json_null();
 
     return string ? string : json_string(quote_terminal(text));
+}
+
+json_t *report_json_strings(const struct strv *texts)
+{
+    json_t *array = json_array();
+
+    ARRAY_EACH(text, texts)
+        json_array_append_new(array, report_json_string(*text));
+    return array;
 }
 
 json_t *report_json_amount(uint64_t amount)
@@ -39,17 +49,15 @@ json_t *report_json_diags(const struct diags *list)
     json_t *array = json_array();
 
     ARRAY_EACH(diag, list) {
-        json_t *details = json_array();
 
-        ARRAY_EACH(detail, &diag->details)
-            json_array_append_new(details, report_json_string(*detail));
         json_array_append_new(array, json_pack("{ss so so so so so so}", "severity",
                                                severity_name(diag->severity), "rule",
                                                report_json_string(diag->rule), "source",
                                                report_json_string(diag->origin.source), "line",
                                                report_json_amount(diag->origin.line), "message",
-                                               report_json_string(diag->text), "details", details,
-                                               "hint", report_json_string(diag->hint)));
+                                               report_json_string(diag->text), "details",
+                                               report_json_strings(&diag->details), "hint",
+                                               report_json_string(diag->hint)));
     }
     return array;
 }
@@ -113,12 +121,12 @@ json_t *report_json_plan(const struct plan *plan)
 
     return json_pack(
         "{so so sI so so so so so so so so}", "site", report_json_string(plan->site->name),
-        "summary", report_json_string(report_summary(plan)), "gpus", (json_int_t)shape->gpus,
-        "nodes", report_json_amount(shape->nodes), "cpus_per_node",
-        report_json_amount(shape->cpus_per_node), "ram_per_node_mib",
-        report_json_amount(shape->ram_per_node), "minutes", report_json_amount(shape->minutes),
-        "options", options_json(plan), "changes", changes_json(plan), "candidates",
-        candidates_json(plan), "notes", report_json_diags(&plan->notes));
+        "summary", report_json_string(summary_of(plan)), "gpus", (json_int_t)shape->gpus, "nodes",
+        report_json_amount(shape->nodes), "cpus_per_node", report_json_amount(shape->cpus_per_node),
+        "ram_per_node_mib", report_json_amount(shape->ram_per_node), "minutes",
+        report_json_amount(shape->minutes), "options", options_json(plan), "changes",
+        changes_json(plan), "candidates", candidates_json(plan), "notes",
+        report_json_diags(&plan->notes));
 }
 
 const char *report_json(const struct plan *plan, uint32_t job_id)

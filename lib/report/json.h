@@ -19,6 +19,7 @@ json_t *report_json_diags(const struct diags *list);
 
 /* null for NULL. JSON cannot hold invalid UTF-8, so such text is escaped as for a terminal. */
 json_t *report_json_string(const char *text);
+json_t *report_json_strings(const struct strv *texts);
 
 /* null for 0. */
 json_t *report_json_amount(uint64_t amount);

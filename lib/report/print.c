@@ -71,7 +71,7 @@ static size_t count_lines(const char *text)
 bool print_script(const struct plan *plan, const char **text, struct diag *error)
 {
     const struct script *script = &plan->request->script;
-    const bool has_header = script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN;
+    const bool has_header = script_has_header(script);
     const char *cursor = script->text ? script->text : "#!/bin/bash\n";
     bool *stays = mem_alloc(count_lines(cursor) + 1, sizeof(*stays));
     struct strbuf out = {0};
@@ -83,8 +83,7 @@ bool print_script(const struct plan *plan, const char **text, struct diag *error
 
     /* New directives go after the last old one; `rest` is all that follows it. */
     const char *rest = cursor;
-    for (const char *start = cursor, *line;
-         has_header && (line = text_next_line(&cursor)) && !directive_ends_header(line);
+    for (const char *start = cursor, *line; has_header && (line = directive_next_line(&cursor));
          start = cursor) {
         const char *body = directive_body(line, &origin.layer);
 
@@ -114,7 +113,7 @@ static const char *header_eraser(const struct plan *plan)
     const char *cursor = script->text;
     unsigned last = 0;
 
-    for (const char *line; (line = text_next_line(&cursor)) && !directive_ends_header(line);)
+    while (directive_next_line(&cursor))
         last++;
     return text_format("%s2,%us/^#S/##S/%s", script->repaired ? "1s/^[^#]*//;s/\\r$//;" : "", last,
                        plan->prologue ? text_format(";%ua %s", plan->prologue_line, plan->prologue)
@@ -125,7 +124,7 @@ const char *print_command(const struct plan *plan)
 {
     const struct request *request = plan->request;
     const struct script *script = &request->script;
-    const bool has_header = script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN;
+    const bool has_header = script_has_header(script);
     const bool is_inline = plan->runner && script->kind != SCRIPT_NONE;
     bool needs_filter = is_inline || script->repaired || (plan->prologue && has_header);
     struct strv unset = {0};

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "plan/summary.h"
 #include "report/diff.h"
 #include "report/json.h"
 #include "report/style.h"
@@ -41,14 +42,10 @@ static const char *queue_of(const struct plan *plan)
 /* The longest that the profile lets a job run there; 0 if it does not say. */
 static uint64_t limit_of(const struct plan *plan)
 {
-    uint64_t limit = 0;
+    const uint64_t limit =
+        plan->best ? candidate_limit(plan->best, KEY_MAX_TIME, NO_LIMIT) : NO_LIMIT;
 
-    for (enum scope scope = 0; plan->best && scope < SCOPE_COUNT; scope++) {
-        const uint64_t stated = section_number(plan->best->scopes[scope], KEY_MAX_TIME, limit);
-
-        limit = limit ? MIN(limit, stated) : stated;
-    }
-    return limit;
+    return limit == NO_LIMIT ? 0 : limit;
 }
 
 static const char *duration(uint64_t minutes)
@@ -63,7 +60,7 @@ static const char *reason_of(const struct diag *diag)
 
     strv_add(&parts, diag->text);
     ARRAY_EACH(detail, &diag->details) {
-        if (!strstr(*detail, " is set at "))
+        if (*detail != diag->basis)
             strv_add(&parts, *detail);
     }
     if (diag->hint && diag->severity == SEVERITY_WARNING)
@@ -85,7 +82,7 @@ static struct cells cells_of(const struct site_answer *answer)
     if (!plan)
         return (struct cells){
             {answer->site, text_format("cannot: %s", reason_of(&answer->errors.items[0]))}};
-    return (struct cells){{answer->site, report_cards(plan), queue_of(plan),
+    return (struct cells){{answer->site, summary_cards(plan), queue_of(plan),
                            duration(plan->shape.minutes), duration(limit_of(plan))}};
 }
 
@@ -199,15 +196,16 @@ json_t *report_sites_json(const struct site_answers *answers)
         const struct plan *plan = answer->plan;
         const char *queue = plan ? settings_value(&plan->options, OPT_PARTITION) : NULL;
 
-        json_array_append_new(array, json_pack("{so so so so so so so so}", "script",
-                                               report_json_string(answer->script), "site",
-                                               report_json_string(answer->site), "card",
-                                               report_json_string(plan ? report_cards(plan) : NULL),
-                                               "queue", report_json_string(queue), "limit_minutes",
-                                               report_json_amount(plan ? limit_of(plan) : 0),
-                                               "plan", plan ? report_json_plan(plan) : json_null(),
-                                               "errors", report_json_diags(&answer->errors),
-                                               "warnings", report_json_diags(&answer->warnings)));
+        json_array_append_new(array,
+                              json_pack("{so so so so so so so so}", "script",
+                                        report_json_string(answer->script), "site",
+                                        report_json_string(answer->site), "card",
+                                        report_json_string(plan ? summary_cards(plan) : NULL),
+                                        "queue", report_json_string(queue), "limit_minutes",
+                                        report_json_amount(plan ? limit_of(plan) : 0), "plan",
+                                        plan ? report_json_plan(plan) : json_null(), "errors",
+                                        report_json_diags(&answer->errors), "warnings",
+                                        report_json_diags(&answer->warnings)));
     }
     return array;
 }

@@ -1,5 +1,7 @@
 #include "report/style.h"
 
+#include <string.h>
+
 #include "util/mem.h"
 #include "util/quote.h"
 #include "util/strbuf.h"
@@ -13,6 +15,19 @@ const char *style_apply(enum style style, bool colour, const char *text)
     return colour && style ? text_format("\033[%dm%s\033[0m", (int)style, text) : text;
 }
 
+size_t style_width(const char *text, size_t length)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        if (text[i] == '\033')
+            i += strcspn(text + i, "m");
+        else
+            width += (text[i] & 0xC0) != 0x80;
+    }
+    return width;
+}
+
 struct row *table_add(struct table *table, enum style style, const char *const *cells)
 {
     struct row *row = ARRAY_PUSH(table, {0});
@@ -20,15 +35,6 @@ struct row *table_add(struct table *table, enum style style, const char *const *
     for (; *cells; cells++)
         ARRAY_PUSH(row, {*cells, style});
     return row;
-}
-
-static size_t width_of(const char *utf8)
-{
-    size_t width = 0;
-
-    for (; *utf8; utf8++)
-        width += (*utf8 & 0xC0) != 0x80;
-    return width;
 }
 
 static const size_t *column_widths(const struct table *table, size_t widest)
@@ -40,7 +46,8 @@ static const size_t *column_widths(const struct table *table, size_t widest)
     size_t *widths = mem_alloc(columns, sizeof(*widths));
     ARRAY_EACH(row, table) {
         for (size_t i = 0; i + 1 < row->count; i++) {
-            const size_t width = width_of(quote_terminal(row->items[i].text));
+            const char *text = quote_terminal(row->items[i].text);
+            const size_t width = style_width(text, strlen(text));
 
             if (width > widths[i] && width <= widest)
                 widths[i] = width;
@@ -59,7 +66,7 @@ const char *table_render(const struct table *table, size_t widest, bool colour)
 
         for (size_t i = 0; i < row->count; i++) {
             const char *text = quote_terminal(row->items[i].text);
-            const size_t width = width_of(text);
+            const size_t width = style_width(text, strlen(text));
 
             if (width) {
                 strbuf_addf(&out, "%*s%s", (int)owed, "",

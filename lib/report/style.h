@@ -30,6 +30,9 @@ struct table {
 
 const char *style_apply(enum style style, bool colour, const char *text);
 
+/* The columns that so many bytes of UTF-8 take. Colour codes take none. */
+size_t style_width(const char *text, size_t length);
+
 /* Starts a row of `cells`, which ends in NULL. More can be pushed onto the result. */
 struct row *table_add(struct table *table, enum style style, const char *const *cells);
 #define TABLE_ADD(table, style, ...)                                                               \

@@ -32,6 +32,17 @@ bool directive_ends_header(const char *line)
     return first && first != '#';
 }
 
+const char *directive_next_line(const char **cursor)
+{
+    const char *rest = *cursor;
+    const char *line = text_next_line(&rest);
+
+    if (!line || directive_ends_header(line))
+        return NULL;
+    *cursor = rest;
+    return line;
+}
+
 /* Outside quotes a blank ends the word even after a backslash; from 24.05 a space does not. */
 static bool is_escapable(char next, char quote)
 {
@@ -69,7 +80,7 @@ bool directives_present(const char *text)
 {
     enum layer layer;
 
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&text));) {
         if (directive_body(line, &layer))
             return true;
     }
@@ -139,7 +150,7 @@ bool directives_read(const char *text, const char *file, struct header *header, 
     struct origin origin = {.source = file};
 
     *header = (struct header){0};
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&text));) {
         const char *body = directive_body(line, &origin.layer);
         struct words *words = origin.layer == LAYER_GSUB ? &gsub.words : &sbatch.words;
 

@@ -15,6 +15,9 @@ const char *directive_body(const char *line, enum layer *layer);
 /* Whether `line` is a command, after which no directive counts. */
 bool directive_ends_header(const char *line);
 
+/* text_next_line(), but at the first command it gives NULL and stays there. */
+const char *directive_next_line(const char **cursor);
+
 /* Appends the words of a directive's body: quotes group, a backslash escapes, `#` ends it. */
 bool directive_split(const char *body, struct origin origin, struct words *words,
                      struct diag *error);

@@ -1,6 +1,7 @@
 #include "request/gres.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,7 +10,7 @@
 static bool parse_count(const char *text, uint64_t *count)
 {
     static const char multipliers[] = "kmgt";
-    const size_t digits = strspn(text, "0123456789");
+    const size_t digits = strspn(text, TEXT_DIGITS);
     const char *suffix = text + digits;
 
     if (!units_parse_count(text_copy(text, digits), count))
@@ -104,4 +105,10 @@ uint64_t gres_total(const struct gres_items *items)
             return UINT64_MAX;
     }
     return total;
+}
+
+const char *gres_spell(const char *name, const char *type, uint64_t count)
+{
+    return text_format("%s%s%s%s%" PRIu64, name ? name : "", name ? ":" : "", type ? type : "",
+                       type ? ":" : "", count);
 }

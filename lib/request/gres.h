@@ -28,4 +28,7 @@ const char *gres_without_cards(const struct setting *setting);
 
 uint64_t gres_total(const struct gres_items *items);
 
+/* NAME:TYPE:COUNT, less whichever of the first two is NULL. */
+const char *gres_spell(const char *name, const char *type, uint64_t count);
+
 #endif

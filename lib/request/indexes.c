@@ -53,7 +53,7 @@ bool indexes_measure(const char *text, struct indexes *indexes)
 bool indexes_in_log(const char *path, const char *letters)
 {
     while ((path = strchr(path, '%'))) {
-        path += 1 + strspn(path + 1, "0123456789");
+        path += 1 + strspn(path + 1, TEXT_DIGITS);
         if (*path && strchr(letters, *path++))
             return true;
     }

@@ -84,14 +84,11 @@ static void resolve_cards(struct layered *result)
 static bool sbatch_refuses_cards(const struct settings *options)
 {
     const char *hosts = settings_value(options, OPT_NODELIST);
-    struct layout layout;
-    struct diag why;
 
     /* Only libslurm can count a list of several hosts. */
     if (hosts && strpbrk(hosts, ",[/{ "))
         return false;
-    return layout_tasks(options, hosts != NULL, &layout, &why) == RECKONING_EXACT &&
-           layout_cards(options, &layout, &why) == RECKONING_INVALID;
+    return layout_cards_conflict(options, hosts != NULL);
 }
 
 /* sbatch sends the GPU options of every layer, and so does gsub unless they contradict. */

@@ -40,7 +40,14 @@ enum reckoning layout_tasks(const struct settings *options, uint64_t hosts, stru
 enum reckoning layout_cards(const struct settings *options, struct layout *layout,
                             struct diag *why);
 
-/* For the two above and their callers. */
+/* Both in turn. */
+enum reckoning layout_whole(const struct settings *options, uint64_t hosts, struct layout *layout,
+                            struct diag *why);
+
+/* Whether it is the GPU options that sbatch would refuse. */
+bool layout_cards_conflict(const struct settings *options, uint64_t hosts);
+
+/* For those and their callers. */
 enum reckoning reckoning_unsure(const struct setting *setting, struct diag *why);
 enum reckoning reckoning_bad_value(const struct setting *setting, const char *expected,
                                    struct diag *why);

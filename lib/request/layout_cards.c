@@ -315,3 +315,20 @@ enum reckoning layout_cards(const struct settings *options, struct layout *layou
     raise_cpus(&cards, layout);
     return RECKONING_EXACT;
 }
+
+enum reckoning layout_whole(const struct settings *options, uint64_t hosts, struct layout *layout,
+                            struct diag *why)
+{
+    const enum reckoning reckoning = layout_tasks(options, hosts, layout, why);
+
+    return reckoning == RECKONING_EXACT ? layout_cards(options, layout, why) : reckoning;
+}
+
+bool layout_cards_conflict(const struct settings *options, uint64_t hosts)
+{
+    struct layout layout;
+    struct diag why;
+
+    return layout_tasks(options, hosts, &layout, &why) == RECKONING_EXACT &&
+           layout_cards(options, &layout, &why) == RECKONING_INVALID;
+}

@@ -17,6 +17,11 @@ bool option_is_current(enum option_id id)
            (!option->until || option->until >= GSUB_SLURM_SERIES);
 }
 
+bool option_needs_value(enum option_id id)
+{
+    return option_table[id].type != VALUE_NONE && option_table[id].type != VALUE_OPTIONAL;
+}
+
 static bool is_in(enum option_id id, enum dialect dialect)
 {
     return (option_table[id].flags & (OPTION_OWN | (unsigned)dialect)) != 0;

@@ -28,9 +28,9 @@ enum option_flag {
     /* Never passed to Slurm, never abbreviated. */
     OPTION_OWN = OPTION_INTENT | OPTION_GENERAL | OPTION_RUNNER,
     OPTION_ADDS_UP = 1 << 5, /* a repeat adds to it instead of replacing it */
-    OPTION_PHRASE = 1 << 7,  /* its value has numbers and signs between its `words` */
-    OPTION_COMMON = 1 << 8,  /* it is on the one screen of gsub --help */
-    OPTION_OF_VERB = 1 << 9, /* only for the verbs whose rows name it */
+    OPTION_PHRASE = 1 << 6,  /* its value has numbers and signs between its `words` */
+    OPTION_COMMON = 1 << 7,  /* it is on the one screen of gsub --help */
+    OPTION_OF_VERB = 1 << 8, /* only for the verbs whose rows name it */
 };
 
 /* Whose options a command takes besides gsub's own. */
@@ -56,6 +56,7 @@ struct option {
 extern const struct option option_table[OPT_COUNT];
 
 bool option_is_own(enum option_id id);
+bool option_needs_value(enum option_id id);
 
 /* Whether the Slurm that gsub was built against has it. */
 bool option_is_current(enum option_id id);

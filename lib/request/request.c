@@ -97,11 +97,10 @@ static bool is_undone(const struct setting *directive)
 bool request_from_command(const struct strv *words, enum dialect dialect, struct request *request,
                           struct diag *error)
 {
-    struct word_reader reader = {.dialect = dialect};
+    struct word_reader reader = words_of_command(words, dialect);
 
     *request = (struct request){.dialect = dialect};
-    ARRAY_EACH(word, words)
-        ARRAY_PUSH(&reader.words, {*word, {.layer = LAYER_COMMAND}});
+
     if (!(dialect == DIALECT_SRUN ? read_srun_variables : read_sbatch_variables)(&request->written,
                                                                                  error))
         return false;
@@ -154,7 +153,7 @@ bool request_use_script(struct request *request, const struct script *script, st
     struct settings written = {0};
 
     request->script = *script;
-    if (script->kind != SCRIPT_FILE && script->kind != SCRIPT_STDIN)
+    if (!script_has_header(script))
         return true;
     if (!directives_read(script->text, script->label, &header, error))
         return false;
@@ -184,9 +183,22 @@ bool request_has_intent(const struct request *request)
 
 bool request_has_foreign_lines(const struct request *request)
 {
-    const struct script *script = &request->script;
-
-    return (script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN) &&
+    return script_has_header(&request->script) &&
            !settings_have(&request->written, OPT_IGNORE_PBS) &&
-           directives_are_foreign(script->text);
+           directives_are_foreign(request->script.text);
+}
+
+bool options_only_show(const struct settings *options)
+{
+    return settings_have(options, OPT_DRY_RUN) || settings_have(options, OPT_PRINT);
+}
+
+bool options_describe_job(const struct settings *options, enum option_id except)
+{
+    ARRAY_EACH(setting, options) {
+        if (!(option_table[setting->id].flags & OPTION_GENERAL) &&
+            (!except || setting->id != except))
+            return true;
+    }
+    return false;
 }

@@ -36,4 +36,10 @@ bool request_has_intent(const struct request *request);
 /* Whether sbatch would act on #PBS or #BSUB lines, which gsub does not read. */
 bool request_has_foreign_lines(const struct request *request);
 
+/* Whether the options ask for the plan alone, and no job. */
+bool options_only_show(const struct settings *options);
+
+/* Whether any of them, other than `except`, bears on the job rather than on gsub's own conduct. */
+bool options_describe_job(const struct settings *options, enum option_id except);
+
 #endif

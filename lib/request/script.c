@@ -25,6 +25,11 @@ const char *script_folder(const char *folder)
     return path;
 }
 
+bool script_has_header(const struct script *script)
+{
+    return script->kind == SCRIPT_FILE || script->kind == SCRIPT_STDIN;
+}
+
 static const char *search_folder(const char *folder)
 {
     const char *path = script_folder(folder);

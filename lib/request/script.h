@@ -30,6 +30,9 @@ struct script {
  * that needs the current one, and it is gone. */
 const char *script_folder(const char *folder);
 
+/* Whether sbatch would read directives in it. */
+bool script_has_header(const struct script *script);
+
 /* Loads operands[0] as sbatch finds it: in `folder` (NULL for the working directory), then on PATH.
  * The other operands are its arguments. */
 bool script_from_file(const struct strv *operands, const char *folder, struct script *script,

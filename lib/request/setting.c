@@ -46,7 +46,7 @@ static bool read_gpu_memory(struct setting *setting, struct diag *error)
         !setting->number)
         return setting_refuse(setting, "a size such as 30G", error);
     if (setting->number > (uint64_t)LARGEST_CARD_GIB * MIB_PER_GIB &&
-        !setting->value[strspn(setting->value, "0123456789")])
+        !setting->value[strspn(setting->value, TEXT_DIGITS)])
         return FAIL_HINT(
             error, setting->origin, text_format("for megabytes, write %sM", setting->value),
             "--%s %s asks for a card of %s GB", setting->name, setting->value, setting->value);

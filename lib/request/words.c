@@ -5,6 +5,15 @@
 
 #include "request/script.h"
 
+struct word_reader words_of_command(const struct strv *words, enum dialect dialect)
+{
+    struct word_reader reader = {.dialect = dialect};
+
+    ARRAY_EACH(word, words)
+        ARRAY_PUSH(&reader.words, {*word, {.layer = LAYER_COMMAND}});
+    return reader;
+}
+
 static const char *peek(const struct word_reader *reader)
 {
     return reader->next < reader->words.count ? reader->words.items[reader->next].text : NULL;
@@ -16,11 +25,6 @@ static const char *take(struct word_reader *reader)
 
     reader->next += text != NULL;
     return text;
-}
-
-static bool needs_value(enum option_id id)
-{
-    return option_table[id].type != VALUE_NONE && option_table[id].type != VALUE_OPTIONAL;
 }
 
 static void push(const struct word_reader *reader, struct setting setting,
@@ -64,7 +68,7 @@ static bool add(struct word_reader *reader, enum option_id id, struct word word,
     struct setting setting;
 
     strv_add(&typed, word.text);
-    if (!value && needs_value(id) && peek(reader)) {
+    if (!value && option_needs_value(id) && peek(reader)) {
         value = take(reader);
         strv_add(&typed, value);
     }

@@ -21,6 +21,9 @@ struct word_reader {
     bool saw_dashes;    /* `--` ended the options */
 };
 
+/* A reader at the start of a command line. */
+struct word_reader words_of_command(const struct strv *words, enum dialect dialect);
+
 /* Appends to `settings` up to the first word that is no option, or just past `--`.
  *
  * A long option that nobody knows becomes OPT_UNKNOWN, since a site's plugin may own it. It takes

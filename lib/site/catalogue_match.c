@@ -6,7 +6,6 @@
 #include "site/catalogue.h"
 #include "util/units.h"
 
-#define DIGITS "0123456789"
 #define PUNCTUATION "_-.:/+= "
 
 /* What one name says. */
@@ -30,7 +29,7 @@ static bool sizes_have(const struct sizes *sizes, uint64_t size)
 /* "80gb" or "80g"; with `bare`, "80" too. 0 for any other word. */
 static uint64_t word_size(const char *word, bool bare)
 {
-    const size_t digits = strspn(word, DIGITS);
+    const size_t digits = strspn(word, TEXT_DIGITS);
     const char *unit = word + digits;
     uint64_t size = 0;
 

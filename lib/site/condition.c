@@ -9,7 +9,7 @@
 #include "util/strbuf.h"
 #include "util/units.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-"
+#define NAME_CHARACTERS TEXT_LETTERS "-"
 
 static const struct {
     const char *name;
@@ -44,7 +44,7 @@ static const char *const relation_signs[] = {
     [RELATION_AT_MOST] = "<=", [RELATION_ABOVE] = ">",    [RELATION_AT_LEAST] = ">=",
 };
 
-const char *fact_name(enum fact_id fact)
+static const char *fact_name(enum fact_id fact)
 {
     return fact_table[fact].name;
 }

@@ -64,8 +64,6 @@ struct condition {
     ARRAY_OF(struct comparison);
 };
 
-const char *fact_name(enum fact_id fact);
-
 bool condition_parse(const char *text, struct origin origin, struct condition *condition,
                      struct diag *error);
 

@@ -33,18 +33,13 @@ bool folders_find(struct profile_folders *folders, struct diag *error)
 
 struct strv folders_names(const struct profile_folders *folders)
 {
-    struct strv all = {0};
     struct strv names = {0};
 
     ARRAY_EACH(folder, folders) {
         ARRAY_EACH(name, &folder->names)
-            strv_add(&all, text_lower(*name));
+            strv_add(&names, text_lower(*name));
     }
-    strv_sort(&all);
-    for (size_t i = 0; i < all.count; i++) {
-        if (!i || !text_equal(all.items[i], all.items[i - 1]))
-            strv_add(&names, all.items[i]);
-    }
+    strv_sort_distinct(&names);
     return names;
 }
 

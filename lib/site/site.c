@@ -85,6 +85,11 @@ struct strv site_names(const struct site *site, enum section_kind kind)
     return names;
 }
 
+bool site_is_family(const struct site *site)
+{
+    return section_number(site_main(site), KEY_FAMILY, false);
+}
+
 bool site_claims(const struct site *site, enum option_id id, const char *value)
 {
     ARRAY_EACH(queue, &site->sections) {
@@ -154,6 +159,11 @@ const char *card_label(const struct section *card)
     return label ? label : card->name;
 }
 
+enum use card_use(const struct section *card)
+{
+    return (enum use)section_number(card, KEY_USE, USE_ALWAYS);
+}
+
 enum use queue_use(const struct section *queue)
 {
     const bool is_preemptible = section_number(queue, KEY_PREEMPTIBLE, false);
@@ -172,4 +182,11 @@ bool queue_offers(const struct section *queue, const struct section *card)
             return true;
     }
     return false;
+}
+
+const char *queue_partition(const struct section *queue)
+{
+    const char *partition = section_option(queue, KEY_SET, OPT_PARTITION);
+
+    return partition && *partition ? partition : NULL;
 }

@@ -74,6 +74,9 @@ const struct section *site_main(const struct site *site);
 
 struct strv site_names(const struct site *site, enum section_kind kind);
 
+/* Whether it is only there to be extended. */
+bool site_is_family(const struct site *site);
+
 /* Whether some queue sets the option `id` to `value`. */
 bool site_claims(const struct site *site, enum option_id id, const char *value);
 
@@ -93,10 +96,15 @@ const char *card_label(const struct section *card);
 /* Whether two names of cards differ only in case and punctuation. */
 bool card_names_match(const char *a, const char *b);
 
+enum use card_use(const struct section *card);
+
 /* Its `use`. A preemptible queue must be named unless it says otherwise. */
 enum use queue_use(const struct section *queue);
 
 /* Whether `queue` offers `card`; NULL asks about jobs with no card. */
 bool queue_offers(const struct section *queue, const struct section *card);
+
+/* The partition that it sets; NULL where it leaves that to the user or the site. */
+const char *queue_partition(const struct section *queue);
 
 #endif

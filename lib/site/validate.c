@@ -69,7 +69,7 @@ static void check_card(const struct site *site, const struct section *card, stru
     const bool counts_shards =
         section_entry(card, KEY_SHARDS) || section_entry(card, KEY_SHARD_MEMORY);
     bool has_queues = false;
-    bool is_offered = section_number(card, KEY_USE, USE_ALWAYS) == USE_NEVER;
+    bool is_offered = card_use(card) == USE_NEVER;
 
     if (counts_shards != (section_number(card, KEY_KIND, KIND_WHOLE) == KIND_SHARD))
         diags_add(faults, SEVERITY_ERROR, NULL, card->origin,

@@ -101,9 +101,9 @@ static void add_header(struct strbuf *out, const struct script *script)
 
     strbuf_add(out, "#!/bin/bash -p\n");
     text_next_line(&text);
-    if (script->kind != SCRIPT_FILE && script->kind != SCRIPT_STDIN)
+    if (!script_has_header(script))
         return;
-    for (const char *line; (line = text_next_line(&text)) && !directive_ends_header(line);)
+    for (const char *line; (line = directive_next_line(&text));)
         strbuf_addf(out, "%s\n", line);
 }
 

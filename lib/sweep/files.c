@@ -53,18 +53,8 @@ void files_expect(const struct plan *plan, uint32_t job_id)
 /* A running sweep may have the same items, so the file is replaced in one step. */
 static bool store_in(const char *folder, const struct runner *runner)
 {
-    char *draft = writable(path_join(folder, "draft.XXXXXX"));
-    const int fd = file_make_folders(folder, ACCESSPERMS) ? mkstemp(draft) : -1;
-
-    if (fd < 0)
-        return false;
-    const bool written = file_write_fd(fd, runner->stored, strlen(runner->stored));
-    if (close(fd) == 0 && written && rename(draft, path_join(folder, runner->store)) == 0)
-        return true;
-    const int cause = errno;
-    unlink(draft);
-    errno = cause;
-    return false;
+    return file_make_folders(folder, ACCESSPERMS) &&
+           file_replace(path_join(folder, runner->store), runner->stored, strlen(runner->stored));
 }
 
 bool files_store(const struct plan *plan, struct diag *error)

@@ -9,8 +9,6 @@
 #include "util/quote.h"
 #include "util/strbuf.h"
 
-#define DIGITS "0123456789"
-
 enum {
     MOST_DIGITS = 18
 };
@@ -22,7 +20,7 @@ struct bound {
 
 size_t grid_name_length(const char *text)
 {
-    return strspn(text, GRID_NAME_LETTERS) ? strspn(text, GRID_NAME_LETTERS DIGITS "-") : 0;
+    return strspn(text, TEXT_LETTERS "_") ? strspn(text, TEXT_LETTERS TEXT_DIGITS "_-") : 0;
 }
 
 const char *grid_variable(const char *name)
@@ -34,7 +32,7 @@ const char *grid_variable(const char *name)
 static bool read_bound(const char **cursor, struct bound *bound)
 {
     const char *digits = *cursor + (**cursor == '-');
-    const size_t length = strspn(digits, DIGITS);
+    const size_t length = strspn(digits, TEXT_DIGITS);
     const char *end = digits + length;
 
     bound->value = strtoll(*cursor, NULL, 10);
@@ -46,7 +44,8 @@ static bool read_bound(const char **cursor, struct bound *bound)
 /* "../data" and "a..z" are text, but "0.1..0.5" is a range that went wrong. */
 static bool is_meant_as_range(const char *value)
 {
-    return strstr(value, "..") && strpbrk(value, DIGITS) && !value[strspn(value, DIGITS ".-+eE: ")];
+    return strstr(value, "..") && strpbrk(value, TEXT_DIGITS) &&
+           !value[strspn(value, TEXT_DIGITS ".-+eE: ")];
 }
 
 static bool refuse_size(const struct axis *axis, struct diag *error)

@@ -4,8 +4,6 @@
 
 #include "request/setting.h"
 
-#define GRID_NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
-
 struct axis {
     const char *name;
     struct strv values; /* quoted for a shell */

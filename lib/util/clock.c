@@ -1,5 +1,6 @@
 #include "util/clock.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <time.h>
 
@@ -21,4 +22,12 @@ const char *clock_span(uint64_t seconds)
 {
     return seconds < 60 ? text_format("%" PRIu64 " s", seconds)
                         : units_duration((seconds + 30) / 60);
+}
+
+void clock_pause(uint64_t milliseconds)
+{
+    struct timespec left = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
+
+    while (nanosleep(&left, &left) != 0 && errno == EINTR)
+        continue;
 }

@@ -10,4 +10,7 @@ const char *clock_date(uint64_t since_epoch);
 /* "40 s", or the nearest minute as units_duration() has it. */
 const char *clock_span(uint64_t seconds);
 
+/* Sleeps for all of that time, whatever signals come. */
+void clock_pause(uint64_t milliseconds);
+
 #endif

@@ -23,32 +23,15 @@ const char *severity_name(enum severity severity)
 
 void diag_set(struct diag *error, struct origin origin, const char *format, ...)
 {
-    struct strbuf text = {0};
-    va_list arguments;
+    const char *text = TEXT_OF_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    strbuf_vaddf(&text, format, arguments);
-    va_end(arguments);
-    *error = (struct diag){SEVERITY_ERROR, .origin = origin, .text = strbuf_text(&text)};
+    *error = (struct diag){SEVERITY_ERROR, .origin = origin, .text = text};
 }
 
 struct diag *diags_add(struct diags *list, enum severity severity, const char *rule,
                        struct origin origin, const char *format, ...)
 {
-    struct strbuf text = {0};
-    va_list arguments;
+    const char *text = TEXT_OF_ARGUMENTS(format);
 
-    va_start(arguments, format);
-    strbuf_vaddf(&text, format, arguments);
-    va_end(arguments);
-    return ARRAY_PUSH(list, {severity, rule, origin, .text = strbuf_text(&text)});
-}
-
-bool diags_have_error(const struct diags *list)
-{
-    ARRAY_EACH(diag, list) {
-        if (diag->severity == SEVERITY_ERROR)
-            return true;
-    }
-    return false;
+    return ARRAY_PUSH(list, {severity, rule, origin, .text = text});
 }

@@ -38,6 +38,7 @@ struct diag {
     struct origin origin;
     const char *text;
     struct strv details; /* further lines */
+    const char *basis;   /* where the limit that it speaks of is set; one of `details`, or NULL */
     const char *hint;    /* what to do about it, or NULL */
 };
 
@@ -64,7 +65,5 @@ void diag_set(struct diag *error, struct origin origin, const char *format, ...)
 struct diag *diags_add(struct diags *list, enum severity severity, const char *rule,
                        struct origin origin, const char *format, ...)
     __attribute__((format(printf, 5, 6)));
-
-bool diags_have_error(const struct diags *list);
 
 #endif

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -58,6 +60,57 @@ bool file_write_fd(int fd, const char *bytes, size_t count)
     return true;
 }
 
+static bool write_and_close(int fd, const char *bytes, size_t count)
+{
+    const bool written = file_write_fd(fd, bytes, count);
+
+    return close(fd) == 0 && written;
+}
+
+static bool remove_failed(const char *path)
+{
+    const int cause = errno;
+
+    unlink(path);
+    errno = cause;
+    return false;
+}
+
+bool file_create(const char *path, const char *text)
+{
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+
+    return fd >= 0 && (write_and_close(fd, text, strlen(text)) || remove_failed(path));
+}
+
+static bool replace(const char *path, const char *bytes, size_t count, mode_t mode)
+{
+    struct strbuf draft = {0};
+
+    strbuf_addf(&draft, "%s.XXXXXX", path);
+    const int fd = mkostemp(draft.data, O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    /* Some shared file systems have no modes to set. */
+    fchmod(fd, mode);
+    return (write_and_close(fd, bytes, count) && rename(draft.data, path) == 0) ||
+           remove_failed(draft.data);
+}
+
+bool file_replace(const char *path, const char *bytes, size_t count)
+{
+    return replace(path, bytes, count, S_IRUSR | S_IWUSR);
+}
+
+bool file_rewrite(const char *path, const char *text)
+{
+    char real[PATH_MAX];
+    struct stat status;
+
+    return realpath(path, real) && stat(real, &status) == 0 && access(real, W_OK) == 0 &&
+           replace(real, text, strlen(text), status.st_mode & ACCESSPERMS);
+}
+
 bool file_make_folders(const char *path, unsigned mode)
 {
     for (const char *end = path; *end;) {
@@ -91,6 +144,20 @@ bool file_exists(const char *path)
     struct stat status;
 
     return stat(path, &status) == 0 && !S_ISDIR(status.st_mode);
+}
+
+bool file_is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool file_is_regular(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool file_same(const char *a, const char *b)

@@ -11,6 +11,16 @@ bool file_read(const char *path, size_t limit, struct strbuf *content);
 
 bool file_write_fd(int fd, const char *bytes, size_t count);
 
+/* Fails with EEXIST if there is such a file. One that cannot be written whole is removed. */
+bool file_create(const char *path, const char *text);
+
+/* Puts a new file, which only its owner can read, in the place of any old one. Readers see either,
+ * never a part. */
+bool file_replace(const char *path, const char *bytes, size_t count);
+
+/* The same for a user's own file, which must be writable. Its mode stays, and so do links to it. */
+bool file_rewrite(const char *path, const char *text);
+
 /* Creates `path` and its missing parents. */
 bool file_make_folders(const char *path, unsigned mode);
 
@@ -19,6 +29,11 @@ struct strv file_list(const char *folder, const char *suffix);
 
 /* True for anything that exists and is not a folder. */
 bool file_exists(const char *path);
+
+bool file_is_folder(const char *path);
+
+/* True only for a plain file: reading anything else might never end. */
+bool file_is_regular(const char *path);
 
 /* Whether two paths lead to one file. */
 bool file_same(const char *a, const char *b);

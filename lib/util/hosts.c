@@ -55,23 +55,17 @@ static size_t pattern_length(const char *list)
 
 struct strv hosts_expand(const char *list)
 {
-    struct strv all = {0};
     struct strv names = {0};
 
     if (!list || strpbrk(list, "/{*"))
         return names;
     while (*(list += strspn(list, ", "))) {
         const size_t length = pattern_length(list);
-
-        if (length > LONGEST_PATTERN || !expand_name("", text_copy(list, length), &all))
-            return names;
+        if (length > LONGEST_PATTERN || !expand_name("", text_copy(list, length), &names))
+            return (struct strv){0};
         list += length;
     }
-    strv_sort(&all);
-    for (size_t i = 0; i < all.count; i++) {
-        if (!i || !text_equal(all.items[i], all.items[i - 1]))
-            strv_add(&names, all.items[i]);
-    }
+    strv_sort_distinct(&names);
     return names;
 }
 

@@ -18,7 +18,7 @@ static bool only_has(const char *word, const char *punctuation)
 /* How much of `--name=value` can stay outside the quotes. */
 static size_t option_prefix(const char *word)
 {
-    const size_t length = strspn(word, "-abcdefghijklmnopqrstuvwxyz");
+    const size_t length = strspn(word, "-" TEXT_SMALL_LETTERS);
 
     return word[0] == '-' && word[length] == '=' ? length + 1 : 0;
 }

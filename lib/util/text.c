@@ -12,15 +12,17 @@ const char *text_copy(const char *bytes, size_t count)
     return memcpy(mem_alloc(count + 1, 1), bytes, count);
 }
 
-const char *text_format(const char *format, ...)
+const char *text_vformat(const char *format, va_list arguments)
 {
     struct strbuf buffer = {0};
-    va_list arguments;
 
-    va_start(arguments, format);
     strbuf_vaddf(&buffer, format, arguments);
-    va_end(arguments);
     return strbuf_text(&buffer);
+}
+
+const char *text_format(const char *format, ...)
+{
+    return TEXT_OF_ARGUMENTS(format);
 }
 
 const char *text_trim(const char *text)
@@ -145,6 +147,18 @@ void strv_sort(struct strv *list)
 {
     if (list->count)
         qsort(list->items, list->count, sizeof(*list->items), compare_items);
+}
+
+void strv_sort_distinct(struct strv *list)
+{
+    struct strv distinct = {0};
+
+    strv_sort(list);
+    ARRAY_EACH(item, list) {
+        if (item == list->items || !text_equal(item[-1], *item))
+            strv_add(&distinct, *item);
+    }
+    *list = distinct;
 }
 
 static const char *join(const struct strv *list, const char *separator, const char *last)

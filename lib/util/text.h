@@ -2,12 +2,17 @@
 #ifndef GSUB_UTIL_TEXT_H
 #define GSUB_UTIL_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "util/array.h"
 
 #define TEXT_BLANKS " \t\r\n\v\f"
+#define TEXT_DIGITS "0123456789"
+#define TEXT_CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define TEXT_SMALL_LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define TEXT_LETTERS TEXT_CAPITALS TEXT_SMALL_LETTERS
 
 /* Unless it is empty, `items` ends in NULL, like argv. */
 struct strv {
@@ -17,6 +22,19 @@ struct strv {
 const char *text_copy(const char *bytes, size_t count) __attribute__((returns_nonnull));
 const char *text_format(const char *format, ...)
     __attribute__((format(printf, 1, 2), returns_nonnull));
+const char *text_vformat(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0), returns_nonnull));
+
+/* The text of a variadic function's own arguments, of which `format` is the last that is named. */
+#define TEXT_OF_ARGUMENTS(format)                                                                  \
+    __extension__({                                                                                \
+        va_list arguments_;                                                                        \
+        va_start(arguments_, format);                                                              \
+        const char *text_ = text_vformat(format, arguments_);                                      \
+        va_end(arguments_);                                                                        \
+        text_;                                                                                     \
+    })
+
 const char *text_trim(const char *text);
 const char *text_lower(const char *text);
 const char *text_replace(const char *text, const char *old, const char *replacement);
@@ -47,6 +65,10 @@ void strv_add(struct strv *list, const char *text);
 void strv_add_once(struct strv *list, const char *text);
 void strv_add_all(struct strv *list, const struct strv *more);
 void strv_sort(struct strv *list);
+
+/* Sorts it, and keeps each text once. */
+void strv_sort_distinct(struct strv *list);
+
 const char *strv_join(const struct strv *list, const char *separator);
 
 /* "a", "a or b", "a, b or c", for the conjunction "or". */

@@ -6,7 +6,7 @@
 #include "util/strbuf.h"
 
 #define BLANKS " \t\n"
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+#define NAME_CHARACTERS TEXT_LETTERS TEXT_DIGITS "_"
 
 /* A shell leaves a name in braces as it is. */
 static bool is_placeholder(const char *at)

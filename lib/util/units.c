@@ -135,7 +135,7 @@ bool units_parse_duration(const char *text, uint64_t *minutes)
         if (!read_decimal(&text, &number))
             return false;
         text += strspn(text, " ");
-        const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz");
+        const size_t length = strspn(text, TEXT_SMALL_LETTERS);
         const char *name = text_format(" %.*s ", (int)length, text);
         while (unit < COUNT_OF(units) && !strstr(units[unit].names, name))
             unit++;

@@ -2,7 +2,7 @@
 #ifndef GSUB_CMD_WIZARD_SAVE_H
 #define GSUB_CMD_WIZARD_SAVE_H
 
-#include "cmd/wizard_job.h"
+#include "cmd/wizard/job.h"
 
 /* Asks for a name, and saves the job with its intent in a #GSUB line. The site and the account are
  * left out, so that it runs elsewhere too. A script that the job runs is copied, never edited. */

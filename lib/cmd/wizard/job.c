@@ -1,5 +1,6 @@
-#include "cmd/wizard_job.h"
+#include "cmd/wizard/job.h"
 
+#include "cmd/planning.h"
 #include "util/mem.h"
 
 /* Short enough for any queue. */
@@ -93,7 +94,7 @@ static bool plan_words(struct job *job, struct plan *plan)
         if (!open_context(job, &request->written))
             return false;
         catch_up(job, &request->written);
-        return context_plan_quietly(&job->context, request, plan);
+        return planning_run(&job->context, request, plan);
     }
     job->context.errors = (struct diags){0};
     ARRAY_PUSH(&job->context.errors, error);
@@ -108,22 +109,11 @@ bool job_doubts(struct job *job, const char *answer)
     return is_new;
 }
 
-struct strv job_accounts(const struct job *job)
-{
-    struct strv accounts = {0};
-
-    if (job->context.snapshot) {
-        ARRAY_EACH(association, &job->context.snapshot->associations)
-            strv_add_once(&accounts, association->account);
-    }
-    return accounts;
-}
-
 /* Values that an answer to come might give. They only show that the job can work, and never reach
  * Slurm. */
 static struct strv stand_ins(const struct job *job, enum topic topic, enum option_id *id)
 {
-    const struct strv accounts = job_accounts(job);
+    const struct strv accounts = snapshot_accounts(job->context.snapshot);
 
     switch (topic) {
     case TOPIC_PURPOSE:

@@ -57,7 +57,4 @@ bool job_can_work(struct job *job, enum topic open);
 /* True the first time that it is given `answer`, which may be mistyped but may be right. */
 bool job_doubts(struct job *job, const char *answer);
 
-/* The user's accounts, as far as the cluster shows them. */
-struct strv job_accounts(const struct job *job);
-
 #endif

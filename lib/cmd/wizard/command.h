@@ -2,7 +2,7 @@
 #ifndef GSUB_CMD_WIZARD_COMMAND_H
 #define GSUB_CMD_WIZARD_COMMAND_H
 
-#include "cmd/wizard_job.h"
+#include "cmd/wizard/job.h"
 
 /* A harmless first job. */
 const char *command_usual(const struct job *job);

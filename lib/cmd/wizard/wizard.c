@@ -5,8 +5,8 @@
 #include "cmd/deliver.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
-#include "cmd/wizard_questions.h"
-#include "cmd/wizard_save.h"
+#include "cmd/wizard/questions.h"
+#include "cmd/wizard/save.h"
 #include "report/diff.h"
 #include "util/quote.h"
 

@@ -1,11 +1,11 @@
-#include "cmd/wizard_questions.h"
+#include "cmd/wizard/questions.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
-#include "cmd/wizard_command.h"
+#include "cmd/wizard/command.h"
 #include "plan/shape.h"
 #include "preflight/preflight.h"
 #include "report/gpus.h"
@@ -155,7 +155,7 @@ static void add_card_row(const struct stock *stock, struct table *table)
     const struct candidate *card = stock->places.items[0];
     const char *memory = text_format("%" PRIu64 " GB%s", card->memory / MIB_PER_GIB,
                                      section_assumes(stock->card, KEY_MEMORY) ? " (assumed)" : "");
-    const bool needs_naming = section_number(stock->card, KEY_USE, USE_ALWAYS) == USE_WHEN_NAMED;
+    const bool needs_naming = card_use(stock->card) == USE_WHEN_NAMED;
     struct row *row = TABLE_ADD(table, STYLE_CYAN, text_format("  %s", stock->card->name));
 
     ARRAY_PUSH(row, {card->memory ? memory : "unknown", STYLE_PLAIN});
@@ -293,7 +293,7 @@ static const char *account_fault(struct job *job)
 /* Enter never picks an account: it only leaves the job with the one that it has anyway. */
 static void prepare_account(struct job *job, struct offer *offer)
 {
-    const struct strv accounts = job_accounts(job);
+    const struct strv accounts = snapshot_accounts(job->context.snapshot);
     const struct snapshot *snapshot = job->context.snapshot;
     const bool works = job_can_work(job, TOPICS);
     const char *own = works ? settings_value(&job->plan.options, OPT_ACCOUNT) : NULL;
@@ -315,7 +315,7 @@ static void prepare_account(struct job *job, struct offer *offer)
 static bool read_account(struct job *job, const struct offer *offer, const char *answer,
                          struct strv *words, struct diag *error)
 {
-    const struct strv accounts = job_accounts(job);
+    const struct strv accounts = snapshot_accounts(job->context.snapshot);
 
     (void)offer;
     *words = job_option(OPT_ACCOUNT, answer);

@@ -1,4 +1,4 @@
-#include "cmd/wizard_prompt.h"
+#include "cmd/wizard/prompt.h"
 
 #include <dlfcn.h>
 #include <signal.h>

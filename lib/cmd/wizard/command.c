@@ -1,4 +1,4 @@
-#include "cmd/wizard_command.h"
+#include "cmd/wizard/command.h"
 
 #include <fnmatch.h>
 #include <string.h>

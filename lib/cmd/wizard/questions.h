@@ -3,8 +3,8 @@
 #ifndef GSUB_CMD_WIZARD_QUESTIONS_H
 #define GSUB_CMD_WIZARD_QUESTIONS_H
 
-#include "cmd/wizard_job.h"
-#include "cmd/wizard_prompt.h"
+#include "cmd/wizard/job.h"
+#include "cmd/wizard/prompt.h"
 
 enum relevance {
     RELEVANCE_NONE,

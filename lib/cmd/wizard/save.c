@@ -1,4 +1,4 @@
-#include "cmd/wizard_save.h"
+#include "cmd/wizard/save.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,54 +10,13 @@
 #include <unistd.h>
 
 #include "cmd/verbs.h"
-#include "cmd/wizard_prompt.h"
+#include "cmd/wizard/prompt.h"
 #include "request/directive.h"
 #include "site/folders.h"
 #include "util/file.h"
 #include "util/places.h"
 #include "util/quote.h"
 #include "util/typed.h"
-
-static bool write_and_close(int fd, const char *text)
-{
-    const bool written = file_write_fd(fd, text, strlen(text));
-
-    return close(fd) == 0 && written;
-}
-
-static bool remove_failed(const char *path)
-{
-    const int cause = errno;
-
-    unlink(path);
-    errno = cause;
-    return false;
-}
-
-static bool create_file(const char *path, const char *text)
-{
-    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-
-    return fd >= 0 && (write_and_close(fd, text) || remove_failed(path));
-}
-
-/* A full disk leaves the old file whole. Its mode stays, and so does a link to it. */
-static bool replace_file(const char *path, const char *text)
-{
-    char real[PATH_MAX];
-    struct strbuf draft = {0};
-    struct stat status;
-
-    if (!realpath(path, real) || stat(real, &status) != 0 || access(real, W_OK) != 0)
-        return false;
-    strbuf_addf(&draft, "%s.XXXXXX", real);
-    const int fd = mkostemp(draft.data, O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    return (write_and_close(fd, text) && chmod(draft.data, status.st_mode & ACCESSPERMS) == 0 &&
-            rename(draft.data, real) == 0) ||
-           remove_failed(draft.data);
-}
 
 static bool refuse_unwritten(const char *path, struct diag *error)
 {
@@ -78,7 +37,7 @@ static const char *portable_script(const struct job *job)
         strv_add(&quoted, quote_directive(*word));
     text_next_line(&cursor);
     const char *rest = cursor;
-    for (const char *line; (line = text_next_line(&cursor)) && !directive_ends_header(line);) {
+    for (const char *line; (line = directive_next_line(&cursor));) {
         if (directive_body(line, &layer))
             rest = cursor;
     }
@@ -112,14 +71,14 @@ static bool write_script(const struct job *job, const char *path, struct diag *e
 
     if (!job->body && file_same(path, job->plan.request->script.path))
         return FAIL(error, NOWHERE, "gsub never edits your own script; name a new file");
-    if (create_file(path, text))
+    if (file_create(path, text))
         return true;
     if (errno != EEXIST || stat(path, &status) != 0)
         return refuse_unwritten(path, error);
     if (!S_ISREG(status.st_mode))
         return FAIL(error, NOWHERE, "%s is not a plain file; name another", path);
     if (may_overwrite(path))
-        return replace_file(path, text) || refuse_unwritten(path, error);
+        return file_rewrite(path, text) || refuse_unwritten(path, error);
     *error = (struct diag){SEVERITY_NOTE, .text = text_format("%s is as it was", path)};
     return false;
 }
@@ -234,8 +193,8 @@ static bool remember(const char *path, const char *account, struct diag *error)
         return FAIL(error, NOWHERE, "%s cannot take the account '%s', and is as it was", path,
                     account);
     if (exists)
-        return replace_file(path, source.text) || refuse_unwritten(path, error);
-    return (file_make_folders(path_folder(path), S_IRWXU) && create_file(path, source.text)) ||
+        return file_rewrite(path, source.text) || refuse_unwritten(path, error);
+    return (file_make_folders(path_folder(path), S_IRWXU) && file_create(path, source.text)) ||
            refuse_unwritten(path, error);
 }
 

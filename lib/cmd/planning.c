@@ -1,0 +1,157 @@
+#include "cmd/planning.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cmd/elsewhere.h"
+#include "cmd/ui.h"
+#include "lint/lint.h"
+#include "preflight/dependency.h"
+#include "preflight/names.h"
+#include "preflight/preflight.h"
+#include "preflight/trim.h"
+#include "site/detect.h"
+#include "site/draft.h"
+#include "site/mandate.h"
+#include "site/profile.h"
+#include "sweep/runner.h"
+#include "util/mem.h"
+
+/* Only a plan that chooses hardware needs the draft, so a plain submission never pays for it. */
+static bool draft_site(struct context *context, const struct request *request)
+{
+    if (!context->snapshot || !profile_needs_draft(&context->planned_site) ||
+        (!request_has_intent(request) && request->dialect != DIALECT_SRUN))
+        return true;
+    return profile_add_draft(&context->planned_site, draft_profile(context->snapshot),
+                             &context->errors);
+}
+
+static bool check_unknown_options(struct context *context, const struct request *request,
+                                  struct diags *notes)
+{
+    const struct strv added = section_words(site_main(&context->site), KEY_PLUGIN_OPTIONS);
+
+    ARRAY_EACH(setting, &request->written) {
+        if (setting->id != OPT_UNKNOWN || strv_has(&added, setting->name))
+            continue;
+        const char *hint = option_suggestion(setting->name, request->dialect);
+        if (!context->local.may_add_options)
+            diags_add(&context->errors, SEVERITY_ERROR, "unknown-option", setting->origin,
+                      "unknown option '--%s'", setting->name)
+                ->hint = hint;
+        else if (hint && !context->online)
+            diags_add(notes, SEVERITY_WARNING, "unknown-option", setting->origin,
+                      "'--%s' is left to the site's plugins", setting->name)
+                ->hint = hint;
+    }
+    return !context->errors.count;
+}
+
+/* With no profile and no cluster to read, "no GPUs" would be the wrong reason. */
+static struct diag explain_blindness(const struct context *context, struct diag error)
+{
+    if (context->site.files.count)
+        diag_set(&error, NOWHERE, "the profile %s has no [queue], so it needs the live cluster",
+                 context->site.name);
+    else
+        diag_set(&error, NOWHERE,
+                 "no profile matches this machine, and its cluster cannot be read");
+    if (context->unread.text)
+        strv_add(&error.details, context->unread.text);
+    error.hint = "to plan for a known site, add --site NAME --dry-run; gsub sites lists them";
+    return error;
+}
+
+static void run_preflight(struct context *context, struct plan *plan)
+{
+    const bool is_forced = settings_have(&plan->request->written, OPT_FORCE);
+    struct diags found = {0};
+
+    preflight_check(plan, context->snapshot, context->local.policy != NULL, &found);
+    if (!is_forced)
+        dependency_check(&context->local, plan, context->snapshot, &found);
+    ARRAY_EACH(diag, &found) {
+        if (diag->severity != SEVERITY_ERROR)
+            ARRAY_PUSH(&plan->notes, *diag);
+        else if (!is_forced)
+            context_fail(context, *diag);
+    }
+}
+
+/* A plain job that the site may rewrite is for Slurm to judge. */
+static bool may_refuse_foreign(const struct context *context, const struct plan *plan)
+{
+    const bool may_be_rewritten = context->online && (!context->snapshot || context->local.policy ||
+                                                      context->snapshot->rewrites_jobs);
+
+    return !settings_have(&plan->request->written, OPT_FORCE) &&
+           (!may_be_rewritten || (plan->has_intent && context->snapshot));
+}
+
+static bool plan_once(struct context *context, const struct request *request,
+                      const struct sweep *sweep, struct plan *plan)
+{
+    struct diag foreign;
+    struct diag error;
+
+    context->errors = (struct diags){0};
+    if (!draft_site(context, request))
+        return false;
+    if (!plan_make(request, &context->planned_site, context->snapshot, plan, &error)) {
+        if (plan->lacks_hardware && !context->snapshot)
+            error = explain_blindness(context, error);
+        else if (elsewhere_recognise(context, context->snapshot, request, &request->written,
+                                     &foreign))
+            strv_add(&error.details, text_format("%s; %s", foreign.text, foreign.hint));
+        return context_fail(context, error);
+    }
+    if (may_refuse_foreign(context, plan) &&
+        elsewhere_recognise(context, context->snapshot, request, &plan->options, &foreign))
+        return context_fail(context, foreign);
+    trim_defaults(plan, context->snapshot, context->local.policy != NULL);
+    if (!runner_plan(plan, sweep, context->snapshot, &error))
+        return context_fail(context, error);
+    if (context->snapshot)
+        run_preflight(context, plan);
+    return !context->errors.count;
+}
+
+bool planning_run(struct context *context, const struct request *request, struct plan *plan)
+{
+    const struct sweep *sweep = NULL;
+    struct diags notes = {0};
+    struct diag error;
+
+    *plan = (struct plan){request, .site = &context->planned_site};
+    context->errors = (struct diags){0};
+    if (!check_unknown_options(context, request, &notes))
+        return false;
+    if (!sweep_read(request, &sweep, &error))
+        return context_fail(context, error);
+    if (plan_needs_load(request) && !(context->keeps_load && context->has_load))
+        context_look(context, LIVE_WITH_LOAD);
+    else if (!context->has_looked)
+        context_look(context, LIVE_RECENT);
+
+    bool planned = plan_once(context, request, sweep, plan);
+    /* A reservation is often made just before it is used. */
+    if (context->snapshot && !context->snapshot->is_fresh &&
+        (!planned || names_unknown_reservation(context->snapshot, &plan->options))) {
+        context->snapshot = NULL;
+        context->planned_site = context->site;
+        context_look(context, LIVE_FRESH);
+        planned = plan_once(context, request, sweep, plan);
+    }
+    if (planned && plan->has_intent && request_has_foreign_lines(request))
+        diags_add(&notes, SEVERITY_WARNING, "foreign-directive",
+                  (struct origin){.source = request->script.label},
+                  "the plan leaves out the #PBS or #BSUB lines, which sbatch will add to it")
+            ->hint = "add --ignore-pbs, or rewrite them as #SBATCH lines";
+    if (planned)
+        lint_submission(plan, context->snapshot, &notes);
+    ARRAY_EACH(note, &notes)
+        ARRAY_PUSH(&plan->notes, *note);
+    return planned;
+}
