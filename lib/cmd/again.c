@@ -72,7 +72,9 @@ bool again_read_record(const char *verb, const struct strv *operands, struct rec
 /* The command that takes the script from its file, as it is now. */
 static const char *fresh_command(const struct record *record, const struct request *request)
 {
-    return text_format("cd %s && %s", quote_shell(record->folder ? record->folder : "."),
+    const struct strv folder = text_split(record->folder ? record->folder : ".", "");
+
+    return text_format("cd %s && %s", quote_shown(&folder),
                        retype_command(request, OPT_DRY_RUN, ""));
 }
 
@@ -175,7 +177,7 @@ static struct diag dead_dependency(const struct replay *replay, const struct cha
         "%s: gsub again %" PRIu64 " %s",
         review->retry ? text_format("to wait for job %" PRIu32 ", which repeats it", review->retry)
                       : "to run it without that job",
-        replay->record->job_id, quote_command(&words));
+        replay->record->job_id, quote_shown(&words));
     return error;
 }
 

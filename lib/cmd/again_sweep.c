@@ -41,8 +41,6 @@ static bool keep_failed(const struct replay *replay, const struct sweep *sweep, 
     const struct record *record = replay->record;
     const bool must_ask = !options_only_show(&replay->changes) &&
                           !(record->remote && settings_have(&replay->changes, OPT_FORCE));
-    uint64_t failed = 0;
-    uint64_t unrun = 0;
 
     if (must_ask && !check_ended(record, error))
         return false;
@@ -53,17 +51,12 @@ static bool keep_failed(const struct replay *replay, const struct sweep *sweep, 
                          "cannot tell which items failed: .gsub-sweeps/%" PRIu64
                          " is missing from the job's folder",
                          record->job_id);
-    for (size_t i = 0; i < sweep->count; i++) {
+    for (size_t i = 0; i < sweep->count; i++)
         chosen[i] &= results.statuses[i] != 0;
-        unrun += results.statuses[i] == ITEM_NOT_RUN;
-        failed += results.statuses[i] && results.statuses[i] != ITEM_NOT_RUN;
-    }
     if (!settings_have(&replay->changes, OPT_QUIET))
         ui_say(
-            &(struct diag){SEVERITY_NOTE, .text = text_format("of %s in job %" PRIu64 ", %" PRIu64
-                                                              " failed and %" PRIu64 " never ran",
-                                                              units_plural(sweep->count, "item"),
-                                                              record->job_id, failed, unrun)});
+            &(struct diag){SEVERITY_NOTE, .text = text_format("job %" PRIu64 ": %s", record->job_id,
+                                                              files_summary(sweep, &results))});
     return true;
 }
 

@@ -221,7 +221,7 @@ bool batch_review(struct batch *batch)
         return show_kinds(batch, &review);
     batch->errors = review.errors;
     diags_add(&batch->errors, SEVERITY_ERROR, "not-submitted", NOWHERE,
-              "%zu of %s cannot be submitted%s, so none was", review.failures,
+              "nothing was submitted, since %zu of %s cannot be%s", review.failures,
               units_plural(count, "script"),
               review.failures > MOST_FAULTS ? text_format(" (the first %d are shown)", MOST_FAULTS)
                                             : "");

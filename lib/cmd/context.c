@@ -42,29 +42,63 @@ static void obey(struct local_slurm *local, struct mandate mandate)
         local->policy = mandate.only_sbatch;
 }
 
+/* NULL where the site is to be detected. */
+static const char *asked_site(const struct settings *options)
+{
+    const char *name =
+        settings_have(options, OPT_SITE) ? settings_value(options, OPT_SITE) : getenv("GSUB_SITE");
+
+    return name && *name ? name : NULL;
+}
+
 static bool find_site(struct context *context, const struct settings *options)
 {
     const struct setting *option = settings_find(options, OPT_SITE);
-    const char *name = option ? option->value : getenv("GSUB_SITE");
+    const char *name = asked_site(options);
     const char *cluster = context->local.cluster;
     struct origin asked = {LAYER_ENVIRONMENT, "GSUB_SITE", 0};
     struct profile_folders folders;
     const char *host = context->local.host;
     struct diag error;
 
-    context->site_is_named = name && *name && !text_equal(name, "none");
     if (option)
         asked = option->origin;
     if (!folders_find(&folders, &error))
         return context_fail(context, error);
     obey(&context->local, mandate_find(&folders, cluster, host));
-    if ((!name || !*name) && !detect_site(&folders, cluster, host, &name, &error))
+    if (!name && !detect_site(&folders, cluster, host, &name, &error))
         return context_fail(context, error);
     if (!name || text_equal(name, "none"))
         context->site = profile_blank(cluster ? cluster : "this cluster");
     else if (!profile_load(&folders, name, asked, &context->site, &context->errors))
         return false;
     return find_old_site(context, &folders, settings_find(options, OPT_FROM));
+}
+
+/* Whether detection would choose the site, or its name is the cluster's. */
+static bool fits_cluster(const struct context *context)
+{
+    const char *cluster = context->local.cluster;
+    const char *detected = NULL;
+    struct profile_folders folders;
+    struct diag ignored;
+
+    if ((cluster && strcasecmp(cluster, context->site.name) == 0) ||
+        detect_fits(section_entry(site_main(&context->site), KEY_MATCH_CLUSTER), cluster))
+        return true;
+    return folders_find(&folders, &ignored) &&
+           detect_site(&folders, cluster, context->local.host, &detected, &ignored) &&
+           text_equal(detected, context->site.name);
+}
+
+/* GSUB_SITE stays set for every command, so where it only names this cluster a dry run must still
+ * show what a submission would do. */
+static bool is_named_away(const struct context *context, const struct settings *options)
+{
+    const char *name = asked_site(options);
+
+    return name && !text_equal(name, "none") &&
+           (settings_have(options, OPT_SITE) || !fits_cluster(context));
 }
 
 bool context_open(struct context *context, const struct settings *options, enum reach reach)
@@ -76,7 +110,7 @@ bool context_open(struct context *context, const struct settings *options, enum 
     }
     context->planned_site = context->site;
     context->online =
-        reach == REACH_ALWAYS || (reach == REACH_IF_UNNAMED && !context->site_is_named);
+        reach == REACH_ALWAYS || (reach == REACH_IF_UNNAMED && !is_named_away(context, options));
     return true;
 }
 
@@ -105,22 +139,8 @@ bool context_is_unchanged(const struct context *context, const struct context *b
 
 bool context_is_of_host(const struct context *context)
 {
-    const struct entry *patterns = section_entry(site_main(&context->site), KEY_MATCH_CLUSTER);
-    const char *const names[] = {context->local.cluster, getenv("GSUB_SITE")};
-    struct profile_folders folders;
-    struct diag ignored;
-    const char *host = context->local.host;
-    const char *detected = NULL;
+    const char *usual = getenv("GSUB_SITE");
 
-    if (!context->site.files.count)
-        return true;
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (names[i] && strcasecmp(names[i], context->site.name) == 0)
-            return true;
-    }
-    if (detect_fits(patterns, names[0]))
-        return true;
-    return folders_find(&folders, &ignored) &&
-           detect_site(&folders, names[0], host, &detected, &ignored) &&
-           text_equal(detected, context->site.name);
+    return !context->site.files.count || (usual && strcasecmp(usual, context->site.name) == 0) ||
+           fits_cluster(context);
 }

@@ -8,14 +8,14 @@
 
 enum reach {
     REACH_NEVER,      /* no libslurm and no network: for help and completion */
-    REACH_IF_UNNAMED, /* a dry run: offline if the site was named */
+    REACH_IF_UNNAMED, /* a dry run: offline with --site, or a GSUB_SITE of elsewhere */
     REACH_ALWAYS,     /* a submission */
 };
 
 struct context {
     struct local_slurm local;
     struct site site;
-    bool site_is_named; /* by --site or GSUB_SITE, rather than detected */
+
     bool online;
     bool keeps_load;     /* one reading of the load serves all later plans */
     struct diags errors; /* of the last call */

@@ -6,6 +6,7 @@
 #include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
+#include "plan/retype.h"
 #include "report/gpus.h"
 
 /* The question is about cards, so even `--hours 4` asks for one here. */
@@ -43,8 +44,9 @@ static int show(const struct context *context, const struct gpus_view *view, boo
         say_doubts(context, view);
     /* The planner's hints are submissions, and no script was given here. */
     ARRAY_EACH(error, &context->errors)
-        error->hint =
-            error->hint ? text_replace(error->hint, "try: gsub ", "try: gsub gpus ") : NULL;
+        error->hint = error->hint
+                          ? text_replace(error->hint, RETYPE_HINT "gsub ", RETYPE_HINT "gsub gpus ")
+                          : NULL;
     ui_say_all(&context->errors);
     return context->errors.count ? EXIT_FAILURE : status;
 }

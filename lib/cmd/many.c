@@ -123,7 +123,7 @@ static bool take_next(struct batch *batch, struct progress *progress)
     }
     progress->ids[progress->done++] = outcome.job_id;
     erase_bar(progress);
-    return ui_output(result_line(batch, &plan, &outcome)) == EXIT_SUCCESS;
+    return ui_output_code(result_line(batch, &plan, &outcome)) == EXIT_SUCCESS;
 }
 
 static bool take_all(struct batch *batch, struct progress *progress)
@@ -167,7 +167,7 @@ static const char *command_for_rest(const struct strv *words, size_t scripts, si
         if (i < words->count - scripts || i >= words->count - scripts + first)
             strv_add(&rest, words->items[i]);
     }
-    return quote_command(&rest);
+    return quote_shown(&rest);
 }
 
 static struct diag account(const struct strv *words, const struct strv *scripts,

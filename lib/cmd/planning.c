@@ -7,6 +7,7 @@
 #include "cmd/elsewhere.h"
 #include "cmd/ui.h"
 #include "lint/lint.h"
+#include "plan/retype.h"
 #include "preflight/dependency.h"
 #include "preflight/names.h"
 #include "preflight/preflight.h"
@@ -17,6 +18,10 @@
 #include "site/profile.h"
 #include "sweep/runner.h"
 #include "util/mem.h"
+
+enum {
+    MOST_STEPS = 12
+};
 
 /* Only a plan that chooses hardware needs the draft, so a plain submission never pays for it. */
 static bool draft_site(struct context *context, const struct request *request)
@@ -118,6 +123,50 @@ static bool plan_once(struct context *context, const struct request *request,
     return !context->errors.count;
 }
 
+/* The request, or else the same without a --nodes that an earlier step needed; NULL if both fail.
+ * Then `trial` and `plan` say why the first did. */
+static const struct request *accepted_form(struct context *trial, const struct request *request,
+                                           const struct sweep *sweep, struct plan *plan)
+{
+    const struct request *freed = retype_request(request, (struct way_out){OPT_NODES, ""});
+    struct context other = *trial;
+    struct plan ignored;
+
+    if (plan_once(trial, request, sweep, plan))
+        return request;
+    return freed->written.count < request->written.count &&
+                   plan_once(&other, freed, sweep, &ignored)
+               ? freed
+               : NULL;
+}
+
+/* A way out of one refusal may lead to the next. This follows them to a command that is accepted,
+ * and leaves the hint as it is if there is none. */
+static void prove_hint(const struct context *context, const struct request *request,
+                       const struct sweep *sweep, struct way_out way)
+{
+    struct diag *error = context->errors.items;
+    struct context trial = *context;
+    const char *hint = NULL;
+
+    for (unsigned steps = 0; way.words && !hint && steps < MOST_STEPS; steps++) {
+        struct plan plan = {0};
+        request = retype_request(request, way);
+        const struct request *accepted = accepted_form(&trial, request, sweep, &plan);
+        const char *next = accepted ? NULL : trial.errors.items[0].hint;
+
+        way = plan.way_out;
+        if (accepted)
+            hint = text_format(RETYPE_HINT "%s", retype_command(accepted, OPT_UNKNOWN, ""));
+        else if (!way.words && next && text_after(next, RETYPE_HINT))
+            hint = next; /* preflight has proved its own */
+        if (hint && (steps || !accepted))
+            strv_add(&error->details, "more stands in the way, so the hint changes more than this");
+    }
+    if (hint)
+        error->hint = hint;
+}
+
 bool planning_run(struct context *context, const struct request *request, struct plan *plan)
 {
     const struct sweep *sweep = NULL;
@@ -144,6 +193,8 @@ bool planning_run(struct context *context, const struct request *request, struct
         context_look(context, LIVE_FRESH);
         planned = plan_once(context, request, sweep, plan);
     }
+    if (!planned)
+        prove_hint(context, request, sweep, plan->way_out);
     if (planned && plan->has_intent && request_has_foreign_lines(request))
         diags_add(&notes, SEVERITY_WARNING, "foreign-directive",
                   (struct origin){.source = request->script.label},

@@ -1,6 +1,7 @@
 #include "cmd/review.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "cmd/elsewhere.h"
 #include "lint/lint.h"
@@ -19,10 +20,37 @@ static void add_invalid_values(const struct plan *plan, struct diags *causes)
     }
 }
 
+/* Slurm has one word for a script or a value of any option that is too long. */
+static void add_long_texts(const struct plan *plan, struct diags *causes)
+{
+    enum {
+        USUAL_SCRIPT_MIB = 4,
+        LONGEST_VALUE = 1024
+    };
+    const struct script *script = &plan->request->script;
+
+    if (strlen(script->text) > (size_t)USUAL_SCRIPT_MIB << 20) {
+        diags_add(causes, SEVERITY_ERROR, "too-long", (struct origin){.source = script->label},
+                  "the script is larger than Slurm takes (max_script_size, %d MiB by default)",
+                  USUAL_SCRIPT_MIB)
+            ->hint = "move its data or commands into a file that the script reads";
+        return;
+    }
+    ARRAY_EACH(setting, &plan->options) {
+        if (setting->value && strlen(setting->value) > LONGEST_VALUE && setting->id != OPT_WRAP &&
+            setting->id != OPT_EXPORT)
+            diags_add(causes, SEVERITY_ERROR, "too-long", setting->origin,
+                      "--%s has %zu bytes, and Slurm takes %d in most options", setting->name,
+                      strlen(setting->value), LONGEST_VALUE);
+    }
+}
+
 static void explain(struct context *context, const struct plan *plan, struct sent *sent)
 {
     struct diag foreign;
 
+    if (sent->outcome.text && text_before(sent->outcome.text, "too long"))
+        add_long_texts(plan, &sent->causes);
     add_invalid_values(plan, &sent->causes);
     if (sent->causes.count)
         return;

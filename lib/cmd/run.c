@@ -154,7 +154,7 @@ static int start_step(struct session *session)
         return ui_fail(&error);
     }
     const struct strv words = srun_words("srun", &options, request);
-    return ui_output(text_format("%s\n", quote_command(&words)));
+    return ui_output_code(text_format("%s\n", quote_command(&words)));
 }
 
 static int start_job(const struct request *request)

@@ -5,6 +5,7 @@
 #include "cmd/planning.h"
 #include "cmd/ui.h"
 #include "report/diff.h"
+#include "report/fold.h"
 #include "report/items.h"
 #include "report/json.h"
 #include "report/print.h"
@@ -20,7 +21,7 @@ const char *show_text(const struct plan *plan, bool in_full, FILE *stream)
     const bool lists_items = (in_full || explains) && plan->runner && plan->runner->sweep;
 
     return text_format("%s%s%s", explains ? report_candidates(plan, colour) : "",
-                       report_diff(plan, in_full || explains, colour),
+                       fold_text(report_diff(plan, in_full || explains, colour), ui_width(stream)),
                        lists_items ? report_items(plan->runner, NULL,
                                                   explains ? SIZE_MAX : MOST_ITEMS_SHOWN, colour)
                                    : "");
@@ -50,11 +51,11 @@ static int print_as_asked(const struct plan *plan, const char *form)
     if (!show_can_print(plan, &error))
         return ui_fail(&error);
     if (text_equal(form, "command"))
-        return ui_output(print_command(plan));
+        return ui_output_code(print_command(plan));
     if (plan->request->dialect == DIALECT_SRUN)
         diag_set(&error, NOWHERE, "an interactive job has no script; use --print command");
     else if (print_script(plan, &text, &error))
-        return ui_output(text);
+        return ui_output_code(text);
     return ui_fail(&error);
 }
 

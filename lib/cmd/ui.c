@@ -91,3 +91,24 @@ int ui_output(const char *text)
     diag_set(&error, NOWHERE, "cannot write to standard output: %s", strerror(errno));
     return ui_fail(&error);
 }
+
+int ui_output_code(const char *text)
+{
+    struct strbuf safe = {0};
+
+    if (!isatty(STDOUT_FILENO))
+        return ui_output(text);
+    for (const char *at = text; *at;) {
+        const size_t length = strcspn(at, "\t\n");
+        const size_t blanks = strspn(at + length, "\t\n");
+        strbuf_add(&safe, quote_terminal(text_copy(at, length)));
+        strbuf_add_bytes(&safe, at + length, blanks);
+        at += length + blanks;
+    }
+    const int status = ui_output(strbuf_text(&safe));
+    if (safe.length != strlen(text))
+        ui_say(&(struct diag){SEVERITY_WARNING,
+                              .text = "control characters are shown as \\xNN here",
+                              .hint = "for the exact text, send it to a file or a pipe"});
+    return status;
+}

@@ -24,4 +24,7 @@ bool ui_confirm(const char *question, bool *agreed, struct diag *error);
 /* Writes a command's result to stdout. Returns EXIT_FAILURE, having said why, if it cannot. */
 int ui_output(const char *text);
 
+/* The same for a script or a command. A terminal gets its control characters spelt out. */
+int ui_output_code(const char *text);
+
 #endif

@@ -99,8 +99,9 @@ bool history_read(const struct history_entry *entry, struct record *record, stru
         fault = error->text;
     else if (record->job_id != entry->job_id)
         fault = "is another job's";
-    return !fault || FAIL(error, ((struct origin){.source = entry->path}),
-                          "the record of job %" PRIu32 " %s", entry->job_id, fault);
+    return !fault || FAIL_HINT(error, ((struct origin){.source = entry->path}),
+                               "submit the job anew from its script; the record may be deleted",
+                               "the record of job %" PRIu32 " %s", entry->job_id, fault);
 }
 
 void history_trim(const char *cluster, size_t most_jobs, uint64_t most_bytes)

@@ -12,6 +12,7 @@
 #include "request/gres.h"
 #include "util/env.h"
 #include "util/file.h"
+#include "util/units.h"
 
 static const bool chooses_card[OPT_COUNT] = {
     [OPT_GPU] = true,
@@ -191,6 +192,31 @@ static bool use_items(const struct replay *replay, struct request *request, stru
     return true;
 }
 
+/* --hours is intent, with which gsub would also size a job that had none, and so raise its bill. */
+static void keep_plain(const struct replay *replay, struct request *request)
+{
+    const struct setting *hours = settings_find(&replay->changes, OPT_HOURS);
+    struct request plain = *request;
+
+    if (!hours)
+        return;
+    ARRAY_EACH(word, &replay->record->words) {
+        if (text_after(*word, "--hours="))
+            return;
+    }
+    plain.written = (struct settings){0};
+    ARRAY_EACH(setting, &request->written) {
+        struct setting *copy = ARRAY_PUSH(&plain.written, *setting);
+        if (setting->id != OPT_HOURS || setting->origin.layer != LAYER_COMMAND)
+            continue;
+        *copy = (struct setting){OPT_TIME, "time", units_slurm_time(hours->number), hours->number,
+                                 .origin = hours->origin};
+        strv_add(&copy->typed, setting_word(copy));
+    }
+    if (!request_has_intent(&plain))
+        *request = plain;
+}
+
 bool replay_request(const struct replay *replay, struct request *request, struct diag *error)
 {
     const struct record *record = replay->record;
@@ -209,8 +235,11 @@ bool replay_request(const struct replay *replay, struct request *request, struct
     if (!request_from_command(&record->words, DIALECT_SBATCH, &stored, error))
         return false;
     const struct strv words = merged_words(&stored, replay);
-    return request_from_command(&words, DIALECT_SBATCH, request, error) &&
-           use_script(replay, request, error) && use_items(replay, request, error);
+    if (!request_from_command(&words, DIALECT_SBATCH, request, error) ||
+        !use_script(replay, request, error))
+        return false;
+    keep_plain(replay, request);
+    return use_items(replay, request, error);
 }
 
 enum file_state replay_file_state(const struct record *record)

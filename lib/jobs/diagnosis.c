@@ -158,14 +158,46 @@ static void describe_unfinished(struct inquest *inquest)
     inquest_suggest(inquest, "let it go on from what it has saved", "");
 }
 
+/* A sweep's own records outlast Slurm's memory of it. Turns to the task of the first item that they
+ * show to have failed, and returns whether any item is left to do. */
+static bool recall_sweep(struct inquest *inquest)
+{
+    const struct found *found = inquest->result.found;
+    const struct runner *runner = found->record ? sweeps_recall(found->record) : NULL;
+    uint64_t task = NO_TASK;
+    bool is_done = true;
+
+    if (!runner || found->name.task != NO_TASK || found->no_controller ||
+        status_is_active(inquest->job))
+        return false;
+    const struct results results = sweeps_results(found->record, runner->sweep);
+    if (results.are_lost)
+        return false;
+    INQUEST_DETAIL(inquest, "%s; gsub items %" PRIu32 " lists them",
+                   files_summary(runner->sweep, &results), found->name.id);
+    for (size_t i = runner->sweep->count; i-- > 0;) {
+        is_done &= !results.statuses[i];
+        if (results.statuses[i] && results.statuses[i] != ITEM_NOT_RUN &&
+            results.statuses[i] != ITEM_UNKNOWN)
+            task = runner_task(runner, &runner->sweep->items[i]);
+    }
+    ARRAY_EACH(job, &found->jobs) {
+        if (!has_failed(inquest->job) && job->phase == PHASE_UNKNOWN && job->task == task)
+            inquest->job = inquest->result.job = job;
+    }
+    return !is_done;
+}
+
 struct diagnosis diagnose(const struct local_slurm *local, const struct found *found,
                           diagnosis_trial *trial)
 {
     const struct job_status *job = choose_task(&found->jobs);
     struct inquest inquest = {
         {found, job, .usage = job->usage}, local, job, found->record, .trial = trial};
-    const bool has_run = job->node_list || job->phase == PHASE_UNKNOWN;
+    const bool has_items_left = recall_sweep(&inquest);
 
+    job = inquest.job;
+    const bool has_run = job->node_list || job->phase == PHASE_UNKNOWN;
     if (job->array_id)
         describe_array(&inquest);
     if (job->is_mine && (status_is_active(job) ? job->restarts > 0 : has_run))
@@ -183,5 +215,9 @@ struct diagnosis diagnose(const struct local_slurm *local, const struct found *f
         inquest_ended(&inquest);
     if (job->restarts)
         describe_restarts(&inquest);
+    if (has_items_left && job->phase == PHASE_UNKNOWN) {
+        inquest.selection = "--failed";
+        inquest_suggest(&inquest, "run the items that are not done", "");
+    }
     return inquest.result;
 }

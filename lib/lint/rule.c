@@ -15,6 +15,7 @@ const struct rule lint_rules[RULE_COUNT] = {
     [RULE_SHEBANG] = {"shebang", ON_SUBMISSION, .check_job = check_shebang},
     [RULE_GSUB_ONLY] = {"gsub-only", ON_CHECK, .check_job = check_gsub_only},
     [RULE_LATE_DIRECTIVE] = {"late-directive", ON_SUBMISSION, .check_job = check_late},
+    [RULE_LATE_OPTION] = {"late-option", ON_SUBMISSION, .check_job = check_late_option},
     [RULE_INDENTED_DIRECTIVE] = {"indented-directive", ON_SUBMISSION, .check_job = check_indented},
     [RULE_MISSPELT_MARKER] = {"misspelt-marker", ON_SUBMISSION, .check_job = check_markers},
     [RULE_CONTINUED_DIRECTIVE] = {"continued-directive", ON_SUBMISSION,

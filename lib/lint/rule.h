@@ -14,6 +14,7 @@ enum rule_id {
     RULE_SHEBANG,
     RULE_GSUB_ONLY,
     RULE_LATE_DIRECTIVE,
+    RULE_LATE_OPTION,
     RULE_INDENTED_DIRECTIVE,
     RULE_MISSPELT_MARKER,
     RULE_CONTINUED_DIRECTIVE,
@@ -117,6 +118,9 @@ job_check check_shebang, check_gsub_only, check_indented, check_markers, check_c
 value_check check_invalid;
 /* late.c */
 job_check check_late;
+
+/* arguments.c */
+job_check check_late_option;
 /* typography.c */
 value_check check_typography;
 /* spelling.c */

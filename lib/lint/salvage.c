@@ -99,8 +99,10 @@ void lint_use_script(struct request *request, const struct script *script, struc
 
         origin.line++;
         if (body && !directive_split(body, origin, words, &error)) {
-            words->count = before;
             add_fault(&salvage, error);
+            if (words->count == DIRECTIVES_MOST_WORDS)
+                break;
+            words->count = before;
         }
     }
     read_layer(&salvage, &sbatch);

@@ -25,7 +25,11 @@ void check_misread(struct lint *lint, const struct setting *setting)
     else if (setting->typed.count > 1 && lint_is_directive(setting) && value[0] == '-' &&
              (value[1] == '-' || isalpha((unsigned char)value[1])))
         hint = "give it a value of its own, or remove it";
-    if (hint)
+    if (setting->id == OPT_DEPENDENCY && !*value)
+        lint_report(lint, setting->origin,
+                    "if an id should be there, see what became of that submission",
+                    "--dependency is empty, so the job waits for no other");
+    else if (hint)
         lint_report(lint, setting->origin, hint, "--%s takes '%s' for its value", setting->name,
                     value);
 }

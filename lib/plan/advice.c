@@ -7,6 +7,7 @@
 #include "plan/rank.h"
 #include "plan/refusal.h"
 #include "plan/sizing.h"
+#include "plan/spread.h"
 #include "util/units.h"
 
 enum {
@@ -135,6 +136,39 @@ static void check_layout(const struct wish *wish, const struct offer *offer, str
             ->hint = "--launcher torchrun or --launcher per-gpu sets up the tasks";
 }
 
+/* What the cluster shows of the partition and no profile has said. */
+static void check_partition(const struct wish *wish, const struct candidate *candidate,
+                            struct diags *notes)
+{
+    const struct entry *stated = section_entry(candidate->queue, KEY_PREEMPTIBLE);
+    const struct partition *partition =
+        wish->snapshot && candidate->partition
+            ? snapshot_partition(wish->snapshot, candidate->partition)
+            : NULL;
+
+    if (candidate->is_preemptible && !candidate->queue_is_named &&
+        (!stated || stated->author == AUTHOR_CLUSTER))
+        add_once(
+            notes,
+            (struct diag){
+                SEVERITY_WARNING, "preemptible",
+                .text = text_format("the job may be preempted in the queue %s, so save checkpoints",
+                                    candidate->queue->name),
+                .hint =
+                    "--no-preempt rules that out, and --explain shows why the other queues lost"});
+    if (partition && partition->is_whole_node &&
+        candidate->shape.gpus_per_node < candidate->capacity && candidate->kind == KIND_WHOLE &&
+        spread_option(wish, candidate))
+        add_once(notes,
+                 (struct diag){
+                     SEVERITY_WARNING, "whole-node",
+                     .text = text_format(
+                         "the partition %s hands out whole nodes, so the job holds all %" PRIu64
+                         " cards and %s of each, and may be billed for them",
+                         partition->name, candidate->capacity,
+                         units_plural(sizing_node(candidate, KEY_NODE_CPUS), "core"))});
+}
+
 /* One node comes before a lower charge, but the user should know of the choice. */
 static void check_price_of_one_node(const struct candidates *candidates,
                                     const struct candidate *best, struct diags *notes)
@@ -165,6 +199,8 @@ void advice_collect(const struct wish *wish, const struct candidates *candidates
         if (candidate->verdict != VERDICT_CHOSEN)
             continue;
         add_scope_notes(wish, candidate, notes);
+        if (!wish->keeps_request)
+            check_partition(wish, candidate, notes);
         ARRAY_EACH(note, &candidate->notes) {
             if (candidate == best || note->severity == SEVERITY_NOTE)
                 add_once(notes, *note);

@@ -55,8 +55,7 @@ bool candidate_reject(struct candidate *candidate, enum verdict verdict, enum ch
 
 bool candidate_suggest(struct candidate *candidate, enum option_id instead_of, const char *words)
 {
-    candidate->objection.instead_of = instead_of;
-    candidate->objection.try_words = words;
+    candidate->objection.way_out = (struct way_out){instead_of, words};
     return false;
 }
 

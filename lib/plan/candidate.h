@@ -3,6 +3,7 @@
 #define GSUB_PLAN_CANDIDATE_H
 
 #include "cluster/snapshot.h"
+#include "plan/retype.h"
 #include "request/layers.h"
 #include "site/site.h"
 
@@ -61,8 +62,7 @@ struct objection {
     uint64_t nearness; /* among those that fail one check, the highest came closest */
     bool is_usual;     /* it lost to a limit, and would have needed no naming */
     struct diag diag;
-    enum option_id instead_of; /* a way out: leave out this option and add these words */
-    const char *try_words;
+    struct way_out way_out;
 };
 
 enum scope {

@@ -134,18 +134,6 @@ static const char *rendezvous(const struct plan *plan, bool for_torchrun)
                        common, per_node);
 }
 
-static bool is_shell_script(const char *text)
-{
-    const struct strv shells = text_split("sh bash dash ksh zsh", " ");
-    const struct strv words = text_split(text_next_line(&text) + strlen("#!"), TEXT_BLANKS);
-
-    ARRAY_EACH(word, &words) {
-        if (strv_has(&shells, path_base(*word)))
-            return true;
-    }
-    return false;
-}
-
 static const char *with_prologue(const char *text, struct plan *plan)
 {
     const char *body = text;
@@ -165,7 +153,7 @@ bool launch_prepare(struct plan *plan, struct diag *error)
     struct request *request = mem_alloc(1, sizeof(*request));
     struct script *script = &request->script;
     *request = *plan->request;
-    if (!is_shell_script(script->text))
+    if (!script_is_for_shell(script->text))
         return FAIL_HINT(error, launcher->origin, "give the program after -- instead",
                          "--launcher needs a shell script, to export the rendezvous in");
     plan->prologue = rendezvous(plan, text_equal(launcher->value, "torchrun"));

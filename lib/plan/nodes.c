@@ -6,6 +6,7 @@
 #include "plan/edit.h"
 #include "plan/facts.h"
 #include "plan/sizing.h"
+#include "plan/spread.h"
 #include "util/hosts.h"
 #include "util/units.h"
 
@@ -111,9 +112,15 @@ static bool keep_large_nodes(const struct wish *wish, struct candidate *candidat
                      shape->is_open ? "at least " : "", units_plural(shape->nodes, "node"),
                      shape->gpus_per_node, candidate_label(candidate), units_plural(nodes, "node"));
     candidate->objection.nearness = nodes * shape->gpus_per_node;
-    const uint64_t whole =
-        MIN(nodes * candidate->capacity, shape->gpus - shape->gpus % MAX(candidate->capacity, 1));
-    const uint64_t most = whole && whole < shape->gpus ? whole : nodes * shape->gpus_per_node;
+    const bool is_uneven =
+        shape->nodes > MAX(units_divide(shape->gpus, candidate->capacity), wish->counts.nodes);
+    if (is_uneven)
+        strv_add(
+            &candidate->objection.diag.details,
+            text_format("%s spread evenly only over that many nodes, since a node has %" PRIu64,
+                        units_plural(shape->gpus, "card"), candidate->capacity));
+    const uint64_t most =
+        spread_most(shape->gpus, MAX(candidate->capacity, shape->gpus_per_node), nodes);
     return nodes && nodes < shape->nodes &&
            candidate_suggest(candidate, OPT_NODES, text_format("--gpus %" PRIu64, most));
 }

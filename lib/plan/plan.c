@@ -14,6 +14,7 @@ struct attempt {
     struct candidates candidates;
     bool is_surveyed;
     struct offer offer;
+    struct way_out way_out;
 };
 
 static bool try_once(const struct wish *wish, bool keep_card, bool keep_queue,
@@ -30,7 +31,7 @@ static bool try_once(const struct wish *wish, bool keep_card, bool keep_queue,
         return false;
     if (offer_make(&attempt->wish, &attempt->candidates, &attempt->offer))
         return true;
-    *error = refusal_explain(&attempt->wish, &attempt->candidates);
+    *error = refusal_explain(&attempt->wish, &attempt->candidates, &attempt->way_out);
     return false;
 }
 
@@ -60,9 +61,13 @@ static bool plan_with_intent(const struct wish *wish, struct plan *plan, struct 
 
     plan->candidates = attempt.candidates;
     plan->lacks_hardware = !chosen && attempt.is_surveyed && !attempt.candidates.count;
-    if (!chosen)
-        return may_pass_unplanned(wish, &attempt);
-    if (!refusal_check_layout(wish, attempt.offer.best, error))
+    if (!chosen && may_pass_unplanned(wish, &attempt))
+        return true;
+    if (!chosen) {
+        plan->way_out = attempt.way_out;
+        return false;
+    }
+    if (!refusal_check_layout(wish, attempt.offer.best, &plan->way_out, error))
         return false;
     plan->best = attempt.offer.best;
     plan->chose_card = plan->best->card && !wish->keeps_request &&

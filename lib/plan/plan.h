@@ -22,6 +22,7 @@ struct plan {
     const struct candidate *best; /* NULL where gsub chose no card or queue */
     bool chose_card;              /* false where the GPU request stays as written */
     bool lacks_hardware;          /* it failed because the site lists no cards at all */
+    struct way_out way_out;       /* from the first thing that made it fail */
     const char *prologue; /* a line that gsub has put before the script's first command, or NULL */
     unsigned prologue_line;      /* the line that it follows */
     const struct runner *runner; /* of a sweep or --checkpoint (sweep/runner.h), or NULL */

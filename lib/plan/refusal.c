@@ -5,6 +5,7 @@
 #include "plan/edit.h"
 #include "plan/facts.h"
 #include "plan/retype.h"
+#include "plan/spread.h"
 #include "util/nearest.h"
 #include "util/quote.h"
 #include "util/units.h"
@@ -50,7 +51,22 @@ bool refusal_check_names(const struct wish *wish, const struct candidates *candi
     return !preferred || check_name(wish, candidates, preferred->value, preferred->origin, error);
 }
 
-bool refusal_check_layout(const struct wish *wish, const struct candidate *best, struct diag *error)
+static void offer_way_out(const struct wish *wish, struct way_out way, struct way_out *offered,
+                          struct diag *error)
+{
+    if (!way.words)
+        return;
+    if (!*way.words && error->origin.layer != LAYER_COMMAND) {
+        error->hint = "remove it, or change the intent";
+        return;
+    }
+    *offered = way;
+    error->hint =
+        text_format(RETYPE_HINT "%s", retype_command(wish->request, way.instead_of, way.words));
+}
+
+bool refusal_check_layout(const struct wish *wish, const struct candidate *best,
+                          struct way_out *way, struct diag *error)
 {
     const uint64_t least = units_divide(wish->gpus, best->capacity);
 
@@ -61,10 +77,9 @@ bool refusal_check_layout(const struct wish *wish, const struct candidate *best,
              " accepts that",
              units_plural(wish->gpus, "card"), units_plural(best->shape.nodes, "node"),
              best->capacity, candidate_label(best), best->shape.nodes);
-    error->hint = text_format(
-        "try: %s",
-        retype_command(wish->request, OPT_NODES,
-                       text_format("--gpus %" PRIu64, wish->gpus - wish->gpus % best->capacity)));
+    const char *fewer =
+        text_format("--gpus %" PRIu64, spread_most(wish->gpus, best->capacity, least));
+    offer_way_out(wish, (struct way_out){OPT_NODES, fewer}, way, error);
     return false;
 }
 
@@ -84,18 +99,6 @@ const struct candidate *refusal_closest(const struct candidates *candidates)
             closest = candidate;
     }
     return closest;
-}
-
-static const char *way_out(const struct wish *wish, const struct objection *objection)
-{
-    const struct origin origin = objection->diag.origin;
-
-    if (!objection->try_words)
-        return NULL;
-    if (!*objection->try_words && origin.layer != LAYER_COMMAND)
-        return "remove it, or change the intent";
-    return text_format("try: %s",
-                       retype_command(wish->request, objection->instead_of, objection->try_words));
 }
 
 const char *refusal_partition_hint(const struct wish *wish, const struct candidate *closest)
@@ -129,7 +132,8 @@ static void add_size_doubts(const struct candidates *candidates, struct diag *er
     }
 }
 
-struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates)
+struct diag refusal_explain(const struct wish *wish, const struct candidates *candidates,
+                            struct way_out *way)
 {
     const struct candidate *closest = refusal_closest(candidates);
     struct diag error;
@@ -140,14 +144,14 @@ struct diag refusal_explain(const struct wish *wish, const struct candidates *ca
         return error;
     }
     error = closest->objection.diag;
-    error.hint = way_out(wish, &closest->objection);
+    offer_way_out(wish, closest->objection.way_out, way, &error);
     ARRAY_EACH(other, candidates) {
         const struct objection *objection = &other->objection;
 
         if (closest->objection.is_usual && objection->check == CHECK_OPT_IN &&
-            objection->try_words) {
+            objection->way_out.words) {
             strv_add(&error.details,
-                     text_format("%s: %s", objection->diag.text, objection->try_words));
+                     text_format("%s: %s", objection->diag.text, objection->way_out.words));
             break;
         }
     }

@@ -41,6 +41,15 @@ static uint64_t fewest_nodes(uint64_t gpus, uint64_t capacity, bool whole_nodes)
     return units_divide(gpus, per_node);
 }
 
+uint64_t spread_most(uint64_t gpus, uint64_t capacity, uint64_t nodes)
+{
+    uint64_t most = MIN(gpus - 1, nodes * capacity);
+
+    while (most > capacity && most % units_divide(most, capacity) != 0)
+        most--;
+    return most;
+}
+
 static bool refuse_nodes(const struct wish *wish, struct candidate *candidate, uint64_t nodes)
 {
     const struct setting *written = settings_find(&wish->job.options, OPT_NODES);

@@ -10,4 +10,8 @@ bool spread_cards(const struct wish *wish, struct candidate *candidate);
 /* The option that will carry the count of cards; OPT_UNKNOWN where the nodes alone give them. */
 enum option_id spread_option(const struct wish *wish, const struct candidate *candidate);
 
+/* The most cards, below `gpus`, that spread evenly over as few nodes as could hold them, and over
+ * no more than `nodes`. */
+uint64_t spread_most(uint64_t gpus, uint64_t capacity, uint64_t nodes);
+
 #endif

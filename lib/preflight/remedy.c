@@ -191,7 +191,7 @@ void remedy_suggest(const struct plan *plan, const struct snapshot *snapshot, st
     if (!can_cure && !can_move)
         return;
     const struct variant *first = can_cure ? &cured : &moved;
-    diag->hint = text_format("try: %s%s", command(plan, first), caveat(snapshot, first));
+    diag->hint = text_format(RETYPE_HINT "%s%s", command(plan, first), caveat(snapshot, first));
     if (can_move && !text_equal(command(plan, &moved), command(plan, first))) {
         strv_add(&diag->details, text_format("the job fits as it is with: %s%s",
                                              command(plan, &moved), caveat(snapshot, &moved)));

@@ -11,8 +11,10 @@ enum {
 
 static const char *state_name(int status)
 {
-    static const char *const names[] = {
-        [-ITEM_NOT_RUN] = "not run", [-ITEM_STARTED] = "started", [-ITEM_STOPPED] = "stopped"};
+    static const char *const names[] = {[-ITEM_NOT_RUN] = "not run",
+                                        [-ITEM_STARTED] = "started",
+                                        [-ITEM_STOPPED] = "stopped",
+                                        [-ITEM_UNKNOWN] = "unknown"};
 
     if (status < 0)
         return names[-status];

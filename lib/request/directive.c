@@ -72,6 +72,9 @@ bool directive_split(const char *body, struct origin origin, struct words *words
         /* As for sbatch, an empty word ends the line. */
         if (!word.length)
             return true;
+        if (words->count == DIRECTIVES_MOST_WORDS)
+            return FAIL(error, origin, "the directives have more than %d words",
+                        DIRECTIVES_MOST_WORDS);
         ARRAY_PUSH(words, {strbuf_text(&word), origin});
     }
 }

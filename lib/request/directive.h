@@ -4,6 +4,10 @@
 
 #include "request/words.h"
 
+enum {
+    DIRECTIVES_MOST_WORDS = 50000
+};
+
 struct header {
     struct settings settings; /* #SBATCH first, then #GSUB */
     bool heterogeneous;       /* a `hetjob` line separates components */

@@ -81,6 +81,9 @@ static bool accept_text(const struct strbuf *content, struct script *script, str
     script->text = text_replace(text_skip_bom(raw), "\r\n", "\n");
     if (!strchr(script->text, '\n'))
         script->text = text_replace(script->text, "\r", "\n");
+    const char *cut = text_before(script->text, "\r");
+    if (cut && strstr(raw, "\r\n"))
+        script->text = cut;
     script->repaired = script->text != raw;
     if (!script->text[strspn(script->text, TEXT_BLANKS)])
         return FAIL(error, origin, "the script is empty");
@@ -171,4 +174,26 @@ bool script_is_meant(const char *word, const char *folder)
     if (!strchr(word, '/') && text_equal(path, path_join(search_folder(folder), word)))
         return true;
     return access(path, X_OK) != 0 || directives_present(text);
+}
+
+bool script_is_for_shell(const char *text)
+{
+    const struct strv shells = text_split("sh bash dash ksh zsh", " ");
+    const struct strv words =
+        text_split(text_after(text_copy(text, strcspn(text, "\n")), "#!"), TEXT_BLANKS);
+
+    ARRAY_EACH(word, &words) {
+        if (strv_has(&shells, path_base(*word)))
+            return true;
+    }
+    return false;
+}
+
+bool script_reads_arguments(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '$')); at++) {
+        if (strspn(at + 1 + (at[1] == '{'), "@*123456789"))
+            return true;
+    }
+    return strstr(text, "getopts") != NULL;
 }

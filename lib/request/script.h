@@ -55,4 +55,10 @@ bool script_lies_at(const char *path);
 /* Whether srun would find a program of that name. */
 bool script_is_program(const char *word);
 
+/* Whether its #! line names a shell of the POSIX family. */
+bool script_is_for_shell(const char *text);
+
+/* Whether shell code uses its arguments. */
+bool script_reads_arguments(const char *text);
+
 #endif

@@ -11,11 +11,13 @@ enum {
 
 bool setting_refuse(const struct setting *setting, const char *expected, struct diag *error)
 {
+    const enum value_type type = option_table[setting->id].type;
+
     diag_set(error, setting->origin, "--%s needs %s, not '%s'", setting->name, expected,
              setting->value);
-    error->rule = option_is_own(setting->id) || option_table[setting->id].type == VALUE_COUNT
-                      ? "bad-value"
-                      : RULE_BAD_OPTION;
+    if (type == VALUE_SIZE || type == VALUE_GPU_MEMORY || type == VALUE_HOURS)
+        error->hint = units_comma_hint(setting->value);
+    error->rule = option_is_own(setting->id) || type == VALUE_COUNT ? "bad-value" : RULE_BAD_OPTION;
     return false;
 }
 

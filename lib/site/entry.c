@@ -48,7 +48,8 @@ bool entry_parse_number(enum key_type type, const char *name, const char *text,
         expected = "a time with its unit, such as 30m, 96h or 2-00:00:00";
     else if (type == TYPE_FACTOR && !units_parse_thousandths(text, number))
         expected = "a number such as 1.5";
-    return !expected || FAIL(error, origin, "%s needs %s, not '%s'", name, expected, text);
+    return !expected || FAIL_HINT(error, origin, type == TYPE_COUNT ? NULL : units_comma_hint(text),
+                                  "%s needs %s, not '%s'", name, expected, text);
 }
 
 static bool parse_amount(enum key_type type, const char *text, const struct entry *entry,

@@ -46,7 +46,6 @@ static bool check_reach(const struct plan *plan, const struct sweep *sweep, cons
                         const struct strv *used, struct diag *error)
 {
     const struct script *script = &plan->request->script;
-    bool takes_arguments = script->kind != SCRIPT_WRAP;
 
     ARRAY_EACH(name, &sweep->names) {
         const char *variable = grid_variable(*name);
@@ -60,9 +59,8 @@ static bool check_reach(const struct plan *plan, const struct sweep *sweep, cons
                             *name, variable),
                 "nothing uses --sweep %s, so its items would all do the same", *name);
     }
-    for (const char *at = call->script; !takes_arguments && (at = strchr(at, '$')); at++)
-        takes_arguments = strspn(at + 1 + (at[1] == '{'), "@*123456789");
-    return takes_arguments || !sweep->has_lines ||
+    return script->kind != SCRIPT_WRAP || script_reads_arguments(call->script) ||
+           !sweep->has_lines ||
            FAIL_HINT(error, NOWHERE, "put \"$@\" where they go, or give the command after --",
                      "the command of --wrap does not use the words of --each");
 }

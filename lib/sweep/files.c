@@ -83,8 +83,8 @@ static int compare_number(const void *key, const void *element)
     return (number > item->number) - (number < item->number);
 }
 
-/* "NUMBER STATUS". The last line about an item counts. */
-static void read_line(const char *line, const struct sweep *sweep, struct results *results)
+/* "NUMBER STATUS". The last line about an item counts. False for any other line. */
+static bool read_line(const char *line, const struct sweep *sweep, struct results *results)
 {
     char *word = NULL;
     const uint64_t number = strtoull(line, &word, 10);
@@ -92,13 +92,17 @@ static void read_line(const char *line, const struct sweep *sweep, struct result
         bsearch(&number, sweep->items, sweep->count, sizeof(*item), compare_number);
     uint64_t status = 0;
 
-    if (!item || *word++ != ' ')
-        return;
-    const ptrdiff_t place = item - sweep->items;
-    if (units_parse_count(word, &status))
-        results->statuses[place] = (int)status;
-    else
-        results->statuses[place] = text_equal(word, "stopped") ? ITEM_STOPPED : ITEM_STARTED;
+    if (word == line || *word++ != ' ')
+        return false;
+    const bool has_ended = units_parse_count(word, &status);
+    const bool is_stopped = text_equal(word, "stopped");
+    if (!has_ended && !is_stopped && !text_equal(word, "started"))
+        return false;
+    if (item)
+        results->statuses[item - sweep->items] = has_ended    ? (int)status
+                                                 : is_stopped ? ITEM_STOPPED
+                                                              : ITEM_STARTED;
+    return true;
 }
 
 static void read_folder(const char *folder, uint64_t since, const struct sweep *sweep,
@@ -117,8 +121,9 @@ static void read_folder(const char *folder, uint64_t since, const struct sweep *
             (uint64_t)status.st_mtime + CLOCK_SKEW >= since)
             file_read(path, LARGEST_RECORD, &content);
         const char *text = strbuf_text(&content);
+        results->are_damaged |= strlen(text) != content.length;
         for (const char *line; (line = text_next_line(&text));)
-            read_line(line, sweep, results);
+            results->are_damaged |= !read_line(line, sweep, results);
         mem_release(mark);
     }
 }
@@ -133,5 +138,27 @@ struct results files_results(const struct sweep *sweep, const char *work, uint64
         results.statuses[i] = ITEM_NOT_RUN;
     ARRAY_EACH(folder, &folders)
         read_folder(text_format("%s/%" PRIu64, *folder, job_id), since, sweep, &results);
+    for (size_t i = 0; results.are_damaged && i < sweep->count; i++) {
+        if (results.statuses[i] == ITEM_NOT_RUN)
+            results.statuses[i] = ITEM_UNKNOWN;
+    }
     return results;
+}
+
+const char *files_summary(const struct sweep *sweep, const struct results *results)
+{
+    uint64_t failed = 0;
+    uint64_t unrecorded = 0;
+
+    for (size_t i = 0; i < sweep->count; i++) {
+        const int status = results->statuses[i];
+        const bool has_record = status != ITEM_NOT_RUN && status != ITEM_UNKNOWN;
+        unrecorded += !has_record;
+        failed += has_record && status;
+    }
+    return text_format("of %s, %" PRIu64 " failed and %" PRIu64 " %s",
+                       units_plural(sweep->count, "item"), failed, unrecorded,
+                       results->are_damaged
+                           ? "may or may not have run, since some records are damaged"
+                           : "never ran");
 }

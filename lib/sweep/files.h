@@ -10,11 +10,13 @@ enum {
     ITEM_NOT_RUN = -1,
     ITEM_STARTED = -2, /* it is running, or was killed */
     ITEM_STOPPED = -3, /* the job was ended under it */
+    ITEM_UNKNOWN = -4, /* it has no record, and some records are damaged */
 };
 
 struct results {
     int *statuses; /* one for each item */
     bool are_lost; /* the job's folder of records has gone, so they say nothing */
+    bool are_damaged;
 };
 
 /* Writes the plan's store, if it has one. The job must not be sent if this fails. */
@@ -28,5 +30,8 @@ void files_expect(const struct plan *plan, uint32_t job_id);
  * are of an earlier job with the same id. */
 struct results files_results(const struct sweep *sweep, const char *work, uint64_t job_id,
                              uint64_t since);
+
+/* "of 240 items, 11 failed and 0 never ran" */
+const char *files_summary(const struct sweep *sweep, const struct results *results);
 
 #endif

@@ -115,3 +115,16 @@ const char *quote_terminal(const char *text)
     }
     return strbuf_text(&safe);
 }
+
+const char *quote_shown(const struct strv *words)
+{
+    struct strv quoted = {0};
+
+    ARRAY_EACH(word, words) {
+        const char *escaped = text_replace(text_replace(*word, "\\", "\\\\"), "'", "\\'");
+        const char *shown = quote_terminal(escaped);
+        strv_add(&quoted,
+                 text_equal(shown, escaped) ? quote_shell(*word) : text_format("$'%s'", shown));
+    }
+    return strv_join(&quoted, " ");
+}

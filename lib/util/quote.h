@@ -22,4 +22,8 @@ const char *quote_here_document(const char *text, const char *rest);
 /* Control characters and invalid UTF-8 become \xNN, so that they cannot drive a terminal. */
 const char *quote_terminal(const char *text);
 
+/* quote_command() for a person to copy from a terminal: a word that quote_terminal() would change
+ * is written as $'...', which bash, zsh and ksh read. */
+const char *quote_shown(const struct strv *words);
+
 #endif

@@ -149,6 +149,20 @@ bool units_parse_duration(const char *text, uint64_t *minutes)
     return seconds <= INT32_MAX;
 }
 
+const char *units_comma_hint(const char *text)
+{
+    const char *comma = text + strspn(text, TEXT_DIGITS);
+    const size_t decimals = comma > text && *comma == ',' ? strspn(comma + 1, TEXT_DIGITS) : 0;
+
+    if (!decimals || strchr(comma + 1, ','))
+        return NULL;
+    const char *fraction = text_replace(text, ",", ".");
+    if (decimals != 3)
+        return text_format("write %s, with a point", fraction);
+    return text_format("write %s for thousands, or %s for a fraction", text_replace(text, ",", ""),
+                       fraction);
+}
+
 const char *units_size(uint64_t mib)
 {
     if (mib && mib % MIB_PER_GIB == 0)

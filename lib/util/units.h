@@ -39,6 +39,9 @@ bool units_parse_slurm_time(const char *text, uint64_t *seconds);
 /* "30m", "4h", "1.5h", "1d12h", "90 min". Rounds up. */
 bool units_parse_duration(const char *text, uint64_t *minutes);
 
+/* For a number that could not be read: a hint if it has a decimal comma, else NULL. */
+const char *units_comma_hint(const char *text);
+
 /* "82G", or "1536M" where gibibytes would not be exact. sbatch reads both. */
 const char *units_size(uint64_t mib);
 

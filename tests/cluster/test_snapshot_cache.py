@@ -86,7 +86,9 @@ class Cache(CacheTest):
         self.env["SLURM_CONF"] = str(self.write("slurm.conf", original))
         self.assertIn("REQUEST_NODE_INFO", self.calls(*JOB))
         self.assertEqual(len(self.files()), 2)
-        self.write("slurm.conf", original + "# changed\n")
+        self.write("slurm.conf", f"{original}Include {self.write('nodes.conf', '# one')}\n")
+        self.assertIn("REQUEST_NODE_INFO", self.calls(*JOB))
+        self.write("nodes.conf", "# two")
         self.assertIn("REQUEST_NODE_INFO", self.calls(*JOB))
 
     def test_only_fresh_data_refuses_a_job(self):

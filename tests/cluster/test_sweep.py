@@ -168,6 +168,9 @@ class Again(SweepTest):
         self.write("mended", "")
         self.until(lambda: not self.queue("all"), "Slurm to forget")
         self.assertIn("item 6 failed with status 1", self.gsub("logs", f"{jobs[1]}_2").stdout)
+        said = self.gsub("why", jobs[0]).stdout
+        for words in (f"job {jobs[0]}_2 ", "of 6 items, 2 failed", f"gsub again {jobs[0]} --failed"):
+            self.assertIn(words, said)
         for job, tasks in zip(jobs, ("26", "12")):
             retry = self.submit("again", job, "--failed")
             self.assertIn("2 failed and 0 never ran", self.submitted.stderr)
@@ -195,6 +198,13 @@ class Again(SweepTest):
         self.assertEqual(self.seen(self.submit("again", job, "--array", "2")), {2: ["b"]})
         self.submit("--sweep", "a=1", "--sweep", "ab=2", "--", "./record.py", "{a}", "{ab}")
         self.assertEqual(self.seen(self.submit("again", "--sweep", "a=7,8")), {1: ["7", "2"], 2: ["8", "2"]})
+
+    def test_a_damaged_record_is_not_taken_for_an_item_that_never_ran(self):
+        job = self.submit("--sweep", "n=1,2", "--", "true", "{n}")
+        self.drain()
+        self.write(f".gsub-sweeps/{job}/2", b"2 \x8f\x00junk")
+        self.assertEqual(self.states(job), ["done", "unknown"])
+        self.assertIn("some records are damaged", self.gsub("again", "--failed", "--dry-run").stderr)
 
     def test_records_go_to_the_state_folder_if_they_must_and_their_loss_is_named(self):
         self.write(".gsub-sweeps", "in the way")

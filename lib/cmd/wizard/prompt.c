@@ -8,6 +8,7 @@
 
 #include "cmd/ui.h"
 #include "editor/api.h"
+#include "plan/retype.h"
 #include "report/fold.h"
 #include "util/file.h"
 #include "util/places.h"
@@ -98,7 +99,7 @@ void prompt_report(const struct diag *diag)
     ARRAY_EACH(detail, &diag->details)
         prompt_say(STYLE_PLAIN, text_format("  %s", *detail));
     /* A whole command to try is no answer to a question. */
-    if (diag->hint && !text_after(diag->hint, "try: gsub"))
+    if (diag->hint && !text_after(diag->hint, RETYPE_HINT "gsub"))
         prompt_say(STYLE_PLAIN, text_format("  hint: %s", diag->hint));
 }
 

@@ -92,7 +92,7 @@ static void show_use(const struct job *job, const char *path)
     strv_add(&words, is_misread ? text_format("./%s", path) : path);
     strv_add_all(&words, &job->plan.request->script.arguments);
     prompt_say(STYLE_GREEN, text_format("Saved %s. To submit it:", path));
-    fprintf(stderr, "  gsub %s\n", quote_terminal(quote_command(&words)));
+    fprintf(stderr, "  gsub %s\n", quote_shown(&words));
 }
 
 void save_script(const struct job *job)

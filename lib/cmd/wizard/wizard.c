@@ -148,7 +148,7 @@ static void show_job(struct wizard *wizard, const char *diff)
     fputc('\n', stderr);
     prompt_say(STYLE_BOLD, "Next time, this command does the same:");
     /* Never folded, so that it can be copied. */
-    fprintf(stderr, "  gsub %s\n", quote_terminal(quote_command(&words)));
+    fprintf(stderr, "  gsub %s\n", quote_shown(&words));
 }
 
 /* Plans again, since the script may have been edited. NULL, having said why, if that fails. */
@@ -195,7 +195,7 @@ static void open_shell(struct wizard *wizard)
 {
     const struct strv words = job_command_line(&wizard->job, false);
 
-    fprintf(stderr, "\n  gsub shell %s\n\n", quote_terminal(quote_command(&words)));
+    fprintf(stderr, "\n  gsub shell %s\n\n", quote_shown(&words));
     prompt_pause();
     cmd_shell(&words);
     prompt_resume();
