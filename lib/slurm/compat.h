@@ -21,11 +21,8 @@
 #define REPLY_JOB_ID(reply) ((reply)->job_id)
 #endif
 
-#if SINCE(2605)
-#define ERROR_QUEUE_FULL ESLURM_MAX_JOB_COUNT
-#else
-#define ERROR_QUEUE_FULL ESLURM_ERROR_ON_DESC_TO_RECORD_COPY
-#endif
+/* ESLURM_MAX_JOB_COUNT from 26.05.2, and ESLURM_ERROR_ON_DESC_TO_RECORD_COPY before. */
+#define ERROR_QUEUE_FULL 2007
 
 #if !SINCE(2511)
 #define SELECT_MEMORY CR_MEMORY
@@ -38,7 +35,8 @@
 #define ACCOUNTED_LOG(record, stream) NULL
 #endif
 
-#if !SINCE(2311)
+/* From 23.11.2. */
+#ifndef GRES_ONE_TASK_PER_SHARING
 #define GRES_ONE_TASK_PER_SHARING 0
 #endif
 
