@@ -90,8 +90,8 @@ static void add_launchers(const struct draft *draft, struct strv *env)
         {"HYDRA_BOOTSTRAP", "HYDRA_LAUNCHER_EXTRA_ARGS"},
         {"I_MPI_HYDRA_BOOTSTRAP", "I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS"},
     };
-    const bool by_default = !SINCE(2405) || !conf_lists(draft->order->conf, CONF_MPI_PARAMS,
-                                                        "disable_slurm_hydra_bootstrap");
+    const char *mpi = SINCE(2405) ? draft->order->conf->values[CONF_MPI_PARAMS] : NULL;
+    const bool by_default = !mpi || !strstr(mpi, "disable_slurm_hydra_bootstrap");
 
     env_default(env, "OMPI_MCA_plm_slurm_args", "--external-launcher");
     env_default(env, "PRTE_MCA_plm_slurm_args", "--external-launcher");

@@ -371,7 +371,8 @@ class Options(Comparison):
         original = Path(self.env["SLURM_CONF"])
         for line in ("PropagateResourceLimits=STACK,CORE", 'propagateresourcelimitsexcept = "MEMLOCK"  # why',
                      "PropagateResourceLimits=NONE", "PropagateResourceLimits=AS,\\\nCPU",
-                     "MpiParams=disable_slurm_hydra_bootstrap"):
+                     "MpiParams=disable_slurm_hydra_bootstrap",
+                     "MpiParams=ports=12000-12999;disable_slurm_hydra_bootstrap"):
             with self.subTest(line):
                 self.write("site/more.conf", line + "\n")
                 base = re.sub(r"(?im)^PropagateResource.*", "", original.read_text())
