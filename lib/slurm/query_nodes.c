@@ -14,6 +14,16 @@ struct keyed_node {
     const node_info_t *node;
 };
 
+/* One item of what a node has in use. */
+struct use {
+    struct gres_item item;
+    const char *remark; /* what follows its opening parenthesis, or "" */
+};
+
+struct uses {
+    ARRAY_OF(struct use);
+};
+
 /* "gpu:a100:4(S:0-1),scratch:no_consume:1T" less the remarks that Slurm adds. */
 static const char *plain_gres(const char *list)
 {
@@ -82,33 +92,82 @@ static bool takes_jobs(const node_info_t *node)
            !(node->node_state & NODE_STATE_MAINT);
 }
 
-static uint64_t count_used(const struct gres_items *used, const char *name, const char *type)
+/* A remark may hold commas, as in "gpu:a100:2(IDX:0,3),shard:a100:5(0/4,4/4,1/4,0/4)". */
+static struct uses read_uses(const char *list)
 {
-    uint64_t count = 0;
+    struct uses uses = {0};
 
-    ARRAY_EACH(item, used) {
-        if (text_equal(item->name, name) && (!type || !item->type || text_equal(item->type, type)))
-            count += item->count;
+    for (const char *at = list; at && *at; at += *at == ',') {
+        const char *start = at;
+
+        while (*at && *at != ',')
+            at = *at == '(' ? strchrnul(at, ')') : at + 1;
+        const char *text = text_replace(text_copy(start, (size_t)(at - start)), ":(null)", "");
+        const char *remark = strchr(text, '(');
+        const struct gres_items items = gres_parse(plain_gres(text));
+
+        ARRAY_EACH(item, &items)
+            ARRAY_PUSH(&uses, {*item, remark ? remark + 1 : ""});
     }
-    return count;
+    return uses;
 }
 
-/* A card that is shared out is not free, nor are the shares of a card that is taken whole. Slurm
- * does not say in every series which cards hold the shares, so they count as packed. */
-static uint64_t count_free(const struct node_class *class, const struct live_gres *gres,
-                           const struct gres_items *used)
+/* Up to 23.02 the count of a shared resource is of the cards that it occupies. */
+static bool counts_cards(const struct use *use)
 {
-    static const char *const shares[] = {"shard", "mps"};
+    return text_after(use->remark, "IDX:");
+}
+
+/* Where Slurm does not say which cards hold the shares, they count as packed. */
+static uint64_t cards_shared_out(const struct use *use, uint64_t per_card)
+{
+    uint64_t cards = 0;
+
+    if (counts_cards(use))
+        return use->item.count;
+    if (!strchr(use->remark, '/'))
+        return units_divide(use->item.count, per_card);
+    const struct strv loads = text_split(use->remark, ",");
+    ARRAY_EACH(load, &loads)
+        cards += strtoull(*load, NULL, 10) > 0;
+    return cards;
+}
+
+/* Where only the cards are known, all but the last count as full. */
+static uint64_t shares_taken(const struct use *use, uint64_t per_card)
+{
+    const uint64_t count = use->item.count;
+
+    return count && counts_cards(use) ? (count - 1) * per_card + 1 : count;
+}
+
+/* 0 unless the resource is a share of a card. */
+static uint64_t shares_per_card(const struct node_class *class, const char *name)
+{
     const uint64_t cards = class_gres_count(class, "gpu", NULL);
-    uint64_t taken = count_used(used, gres->name, gres->type);
+    const bool is_share = text_equal(name, "shard") || text_equal(name, "mps");
 
-    for (size_t i = 0; cards && i < COUNT_OF(shares); i++) {
-        const uint64_t per_card = class_gres_count(class, shares[i], NULL) / cards;
+    return cards && is_share ? class_gres_count(class, name, NULL) / cards : 0;
+}
 
-        if (per_card && gres_is_card(gres))
-            taken += units_divide(count_used(used, shares[i], gres->type), per_card);
-        else if (text_equal(gres->name, shares[i]))
-            taken += count_used(used, "gpu", gres->type) * per_card;
+/* A card that is shared out is not free, nor are the shares of a card that is taken whole. */
+static uint64_t count_free(const struct node_class *class, const struct live_gres *gres,
+                           const struct uses *uses)
+{
+    uint64_t taken = 0;
+
+    ARRAY_EACH(use, uses) {
+        const struct gres_item *item = &use->item;
+        const uint64_t per_card = shares_per_card(class, item->name);
+
+        if (gres->type && item->type && !text_equal(item->type, gres->type))
+            continue;
+        if (text_equal(item->name, gres->name))
+            taken += per_card ? shares_taken(use, per_card) : item->count;
+        else if (per_card && gres_is_card(gres))
+            taken += cards_shared_out(use, per_card);
+        else if (text_equal(item->name, "gpu"))
+            taken += item->count * shares_per_card(class, gres->name);
     }
     return gres->count - MIN(taken, gres->count);
 }
@@ -119,9 +178,9 @@ static void add_to_class(const node_info_t *node, struct node_class *class)
     class->nodes_up += is_up(node);
     if (!class->gres.count || !takes_jobs(node))
         return;
-    const struct gres_items used = gres_parse(plain_gres(node->gres_used));
+    const struct uses uses = read_uses(node->gres_used);
     ARRAY_EACH(gres, &class->gres)
-        gres->free += count_free(class, gres, &used);
+        gres->free += count_free(class, gres, &uses);
 }
 
 static int by_key(const void *a, const void *b)
