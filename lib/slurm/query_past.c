@@ -239,17 +239,24 @@ static void add_latest_runs(const struct records *runs, const struct resources *
                             struct job_statuses *jobs)
 {
     uint64_t count = 0;
+    enum phase earlier_phase = PHASE_UNKNOWN;
 
     if (runs->count)
         qsort(runs->items, runs->count, sizeof(*runs->items), compare_runs);
     for (size_t i = 0; i < runs->count; i++) {
-        const slurmdb_job_rec_t *run = runs->items[i];
+        slurmdb_job_rec_t *run = runs->items[i];
         const slurmdb_job_rec_t *before = i ? runs->items[i - 1] : NULL;
         const bool is_superseded =
             i + 1 < runs->count &&
             ((const slurmdb_job_rec_t *)runs->items[i + 1])->jobid == run->jobid;
 
-        count = before && restarts(before, run) ? count + 1 : 0;
+        /* A job that loses a node goes on in a new record, which looks submitted at that time. */
+        if (before && before->jobid == run->jobid && (before->state & JOB_RESIZING)) {
+            run->submit = before->submit;
+        } else {
+            count = before && restarts(before, run) ? count + 1 : 0;
+            earlier_phase = count ? query_phase(before->state) : PHASE_UNKNOWN;
+        }
         const bool is_husk =
             run->array_job_id && run->array_task_id == NO_VAL && !task_list(run->array_task_str);
 
@@ -257,7 +264,7 @@ static void add_latest_runs(const struct records *runs, const struct resources *
             continue;
         struct job_status *job = ARRAY_PUSH(jobs, read_run(run, resources));
         job->restarts = count;
-        job->earlier_phase = count ? query_phase(before->state) : PHASE_UNKNOWN;
+        job->earlier_phase = earlier_phase;
     }
 }
 
@@ -317,7 +324,10 @@ bool query_recall_jobs(const struct job_ids *ids, struct job_statuses *jobs, str
     void *connection = slurmdb_connection_get(NULL);
     struct xlist *found = errno ? NULL : slurmdb_jobs_get(connection, &wanted);
     if (!found)
-        return FAIL(error, NOWHERE, "accounting cannot be read: %s", slurm_strerror(errno));
+        return FAIL(error, NOWHERE, "accounting cannot be read: %s",
+                    errno        ? slurm_strerror(errno)
+                    : connection ? "its daemon gave no answer"
+                                 : "this host's slurm.conf has no AccountingStorageType");
     const struct records runs = query_records(found);
     const struct resources resources = read_resources(connection);
     const char *user = query_user_name(getuid());
