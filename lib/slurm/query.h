@@ -35,7 +35,4 @@ bool query_failed(const char *what, struct diag *error);
 /* Whether a PreemptMode lets a job be stopped for another. */
 bool query_mode_preempts(uint16_t mode);
 
-/* Whether a pending job's reason is a limit of a partition, a QoS or an account. */
-bool query_reason_is_limit(uint32_t reason);
-
 #endif

@@ -88,9 +88,10 @@ static bool is_per_node(uint32_t reason)
     return is_among(reason, per_node_reasons, COUNT_OF(per_node_reasons));
 }
 
-bool query_reason_is_limit(uint32_t reason)
+static bool is_limit(uint32_t reason)
 {
-    return is_per_node(reason) || is_among(reason, limit_reasons, COUNT_OF(limit_reasons));
+    return is_per_node(reason) || compat_is_run_minutes(reason) ||
+           is_among(reason, limit_reasons, COUNT_OF(limit_reasons));
 }
 
 static void add_text(struct strv *options, const char *name, const char *value)
@@ -178,7 +179,7 @@ bool query_job(uint32_t id, struct live_job *job, struct diag *error)
         .is_known = true,
         .is_pending = true,
         .has_reason = first->state_reason != WAIT_NO_REASON,
-        .waits_on_limit = query_reason_is_limit(first->state_reason),
+        .waits_on_limit = is_limit(first->state_reason),
         .waits_on_node_limit = is_per_node(first->state_reason),
         .has_ended = true,
         .seconds_to_deadline = first->deadline > first->submit_time

@@ -4,14 +4,18 @@
 #include "request/gres.h"
 #include "request/indexes.h"
 #include "slurm/query.h"
+#include "slurm/query_status.h"
 
-/* A job that is held, or waits for another, a date or a limit, is in nobody's way. */
+/* A job that is held, or waits for another, a date, a limit or a budget, is in nobody's way. */
 static bool competes(const slurm_job_info_t *job)
 {
+    static const bool is_in_line[OBSTACLE_COUNT] = {
+        [OBSTACLE_OTHER] = true,     [OBSTACLE_NONE_YET] = true,   [OBSTACLE_PRIORITY] = true,
+        [OBSTACLE_RESOURCES] = true, [OBSTACLE_NODES_AWAY] = true, [OBSTACLE_STARTING] = true,
+    };
+
     return (job->job_state & JOB_STATE_BASE) == JOB_PENDING && job->priority &&
-           job->state_reason != WAIT_DEPENDENCY && job->state_reason != WAIT_DEP_INVALID &&
-           job->state_reason != WAIT_TIME && job->state_reason != WAIT_ARRAY_TASK_LIMIT &&
-           !query_reason_is_limit(job->state_reason);
+           is_in_line[query_obstacle(job->state_reason)];
 }
 
 /* The tasks of an array that have not started share one record. */

@@ -85,14 +85,27 @@ static const struct meaning meanings[] = {
     ON_EACH_NODE(BILLING, "billing"),
 };
 
-void query_set_obstacle(struct job_status *job, uint32_t reason)
+static struct meaning meaning_of(uint32_t reason)
 {
     for (const struct meaning *row = meanings; row < meanings + COUNT_OF(meanings); row++) {
-        if (row->reason == reason) {
-            job->obstacle = row->obstacle;
-            job->limit = row->limit;
-            job->resource = row->resource;
-            return;
-        }
+        if (row->reason == reason)
+            return *row;
     }
+    return (struct meaning){.obstacle =
+                                compat_is_run_minutes(reason) ? OBSTACLE_BUDGET : OBSTACLE_OTHER,
+                            .limit = LIMIT_KINDS};
+}
+
+enum obstacle query_obstacle(uint32_t reason)
+{
+    return meaning_of(reason).obstacle;
+}
+
+void query_set_obstacle(struct job_status *job, uint32_t reason)
+{
+    const struct meaning meaning = meaning_of(reason);
+
+    job->obstacle = meaning.obstacle;
+    job->limit = meaning.limit;
+    job->resource = meaning.resource;
 }

@@ -20,6 +20,7 @@ uint64_t query_minutes(uint32_t time_limit);
 /* Takes one resource, such as "cpu" or "gres/gpu:a100", into the job's size. */
 void query_add_resource(struct job_status *job, const char *name, uint64_t amount);
 
+enum obstacle query_obstacle(uint32_t reason);
 void query_set_obstacle(struct job_status *job, uint32_t reason);
 
 /* NULL if the id has none. */
