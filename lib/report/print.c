@@ -21,7 +21,8 @@ static bool line_stays(const struct plan *plan, const char *body, struct origin 
     struct diag ignored;
 
     if (origin.layer != LAYER_SBATCH || !directive_split(body, origin, &reader.words, &ignored) ||
-        !words_read_options(&reader, &settings, &ignored) || reader.next < reader.words.count)
+        !words_read_options(&reader, &settings, &ignored) || reader.saw_dashes ||
+        reader.next < reader.words.count)
         return false;
     ARRAY_EACH(setting, &settings) {
         if (setting->repaired || !changes_keep(plan, setting))
