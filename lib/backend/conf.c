@@ -117,7 +117,7 @@ static bool read_file(const struct reader *reader, const char *path, struct orig
         return FAIL(reader->error, origin, "cannot read Slurm's configuration '%s': %s", path,
                     strerror(errno));
     const char *cursor = strbuf_text(&content);
-    reader->conf->stamp = reader->conf->stamp * 31 + text_hash(cursor, content.length);
+    reader->conf->stamp = text_hash_on(reader->conf->stamp, cursor);
     for (const char *line; (line = next_line(&cursor));) {
         const char *name = included(line);
         const char *cluster = reader->conf->values[CONF_CLUSTER_NAME];

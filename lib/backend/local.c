@@ -34,8 +34,6 @@ enum program_kind {
 /* Slurm's own commands are binaries that name its library, and a copy of gsub names its module. */
 static enum program_kind kind_of(const char *path)
 {
-    if (is_gsub(path))
-        return PROGRAM_GSUB;
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     const off_t size = fd < 0 ? 0 : lseek(fd, 0, SEEK_END);
     char *bytes = size > 4 ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, fd, 0) : MAP_FAILED;
@@ -80,7 +78,9 @@ static const char *find_program(const char *name, bool *is_wrapper)
 
         if (access(path, X_OK) != 0 || !file_exists(path))
             continue;
-        const enum program_kind kind = kind_of(path);
+        enum program_kind kind = kind_of(path);
+        if (kind == PROGRAM_WRAPPER && is_gsub(path))
+            kind = PROGRAM_GSUB;
         if (kind == PROGRAM_WRAPPER)
             strv_add_once(&wrappers, resolved(path));
         *is_wrapper = kind == PROGRAM_WRAPPER && wrappers.count > count_callers();

@@ -77,17 +77,12 @@ static bool plan_script(struct batch *batch, size_t index, struct plan *plan)
     return false;
 }
 
-static uint64_t hash_on(uint64_t sum, const char *text)
-{
-    return sum * UINT64_C(0x100000001b3) + (text ? text_hash(text, strlen(text)) : 0);
-}
-
 static uint64_t fingerprint(const struct plan *plan)
 {
-    uint64_t sum = hash_on(0, runner_view(plan)->request->script.text);
+    uint64_t sum = text_hash_on(0, runner_view(plan)->request->script.text);
 
     ARRAY_EACH(setting, &plan->options)
-        sum = hash_on(hash_on(sum, setting->name), setting->value);
+        sum = text_hash_on(text_hash_on(sum, setting->name), setting->value);
     return sum;
 }
 
@@ -96,10 +91,10 @@ static uint64_t key_of(const struct plan *plan)
 {
     const char *diff = show_text(plan, options_only_show(&plan->request->written), stderr);
     const char *source = text_format("%s:", plan->request->script.label);
-    uint64_t key = *diff ? hash_on(0, text_replace(diff, source, "")) : 0;
+    uint64_t key = *diff ? text_hash_on(0, text_replace(diff, source, "")) : 0;
 
     ARRAY_EACH(note, &plan->notes)
-        key = hash_on(key, note->text);
+        key = text_hash_on(key, note->text);
     return key;
 }
 

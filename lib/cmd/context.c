@@ -13,6 +13,7 @@
 #include "preflight/preflight.h"
 #include "preflight/trim.h"
 #include "site/detect.h"
+#include "site/detected.h"
 #include "site/draft.h"
 #include "site/mandate.h"
 #include "site/profile.h"
@@ -66,7 +67,7 @@ static bool find_site(struct context *context, const struct settings *options)
     if (!folders_find(&folders, &error))
         return context_fail(context, error);
     obey(&context->local, mandate_find(&folders, cluster, host));
-    if (!name && !detect_site(&folders, cluster, host, &name, &error))
+    if (!name && !detected_site(&folders, cluster, host, &name, &error))
         return context_fail(context, error);
     if (!name || text_equal(name, "none"))
         context->site = profile_blank(cluster ? cluster : "this cluster");
@@ -87,7 +88,7 @@ static bool fits_cluster(const struct context *context)
         detect_fits(section_entry(site_main(&context->site), KEY_MATCH_CLUSTER), cluster))
         return true;
     return folders_find(&folders, &ignored) &&
-           detect_site(&folders, cluster, context->local.host, &detected, &ignored) &&
+           detected_site(&folders, cluster, context->local.host, &detected, &ignored) &&
            text_equal(detected, context->site.name);
 }
 

@@ -45,7 +45,7 @@ struct strv folders_names(const struct profile_folders *folders)
 
 struct profile_source folder_source(const struct profile_folder *folder, const char *name)
 {
-    return (struct profile_source){text_format("%s/%s.ini", folder->path, name),
+    return (struct profile_source){TEXT_JOIN(folder->path, "/", name, ".ini"),
                                    .author = folder->author};
 }
 

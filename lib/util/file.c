@@ -187,7 +187,7 @@ const char *path_folder(const char *path)
 
 const char *path_join(const char *folder, const char *path)
 {
-    return path[0] == '/' ? path : text_format("%s/%s", folder, path);
+    return path[0] == '/' ? path : TEXT_JOIN(folder, "/", path);
 }
 
 const char *path_current(void)

@@ -25,6 +25,18 @@ const char *text_format(const char *format, ...)
     return TEXT_OF_ARGUMENTS(format);
 }
 
+const char *text_join(const char *const *parts)
+{
+    size_t length = 0;
+
+    for (size_t i = 0; parts[i]; i++)
+        length += strlen(parts[i]);
+    char *whole = mem_alloc(length + 1, 1);
+    for (char *end = whole; *parts; parts++)
+        end = stpcpy(end, *parts);
+    return whole;
+}
+
 const char *text_trim(const char *text)
 {
     text += strspn(text, TEXT_BLANKS);
@@ -195,4 +207,9 @@ uint64_t text_hash(const char *bytes, size_t count)
         sum ^= sum >> 32;
     }
     return sum;
+}
+
+uint64_t text_hash_on(uint64_t sum, const char *text)
+{
+    return sum * UINT64_C(0x100000001b3) + (text ? text_hash(text, strlen(text)) : 0);
 }

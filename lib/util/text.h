@@ -35,6 +35,10 @@ const char *text_vformat(const char *format, va_list arguments)
         text_;                                                                                     \
     })
 
+/* Its arguments end to end. Several times as fast as text_format(). */
+#define TEXT_JOIN(...) text_join((const char *const[]){__VA_ARGS__, NULL})
+const char *text_join(const char *const *parts);
+
 const char *text_trim(const char *text);
 const char *text_lower(const char *text);
 const char *text_replace(const char *text, const char *old, const char *replacement);
@@ -59,6 +63,9 @@ const char *text_next_line(const char **cursor);
 
 /* FNV-1a, a word at a time: it guards against accidents, not against forgery. */
 uint64_t text_hash(const char *bytes, size_t count);
+
+/* Joins `text`, which may be NULL, to an earlier sum. */
+uint64_t text_hash_on(uint64_t sum, const char *text);
 
 bool strv_has(const struct strv *list, const char *text);
 void strv_add(struct strv *list, const char *text);
