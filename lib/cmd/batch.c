@@ -126,7 +126,7 @@ static void add_failure(struct review *review, const struct batch *batch, size_t
 static void review_script(struct batch *batch, size_t index, struct review *review)
 {
     const struct context before = batch->context;
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
     struct plan plan;
 
     if (plan_script(batch, index, &plan)) {
@@ -165,7 +165,7 @@ static bool show_kind(struct batch *batch, const struct kind *kind, bool is_resu
     const struct settings *options = options_of(batch);
     const bool is_quiet = settings_have(options, OPT_QUIET) && !settings_have(options, OPT_CONFIRM);
     const char *name = quote_terminal(batch->command->operands.items[kind->first]);
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
     bool is_shown = true;
     struct plan plan;
 

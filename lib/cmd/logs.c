@@ -62,7 +62,7 @@ static void follow(const struct local_slurm *local, struct job_name name, struct
     bool goes_on = true;
 
     for (uint64_t ticks = 0; goes_on && !viewer->has_failed;) {
-        const struct mem_block *mark = mem_mark();
+        const struct mem_mark *mark = mem_mark();
         const uint64_t until = ticks + MIN(MAX(ticks / 10, FEWEST_TICKS), MOST_TICKS);
         struct job_statuses jobs;
         struct diag error;

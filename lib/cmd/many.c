@@ -131,7 +131,7 @@ static bool take_all(struct batch *batch, struct progress *progress)
     const size_t count = batch->command->operands.count;
 
     while (progress->done < count && !pause_asked()) {
-        const struct mem_block *mark = mem_mark();
+        const struct mem_mark *mark = mem_mark();
 
         draw_bar(progress, count);
         if (!take_next(batch, progress))

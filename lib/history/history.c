@@ -163,7 +163,7 @@ void history_save(const char *cluster, const struct record *record)
         SECONDS_PER_DAY = 24 * 60 * 60,
         PRIME = 1000003, /* spreads a coarse clock's readings */
     };
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
     const char *top = cluster_folder(cluster);
     const struct strbuf bytes = record_encode(record);
     struct timespec now;

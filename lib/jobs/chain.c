@@ -63,7 +63,7 @@ struct history_entries chain_retries(const char *cluster, const struct record *r
     struct diag ignored;
 
     for (size_t i = 0; i < recent.count && recent.items[i].job_id != record->job_id; i++) {
-        const struct mem_block *mark = mem_mark();
+        const struct mem_mark *mark = mem_mark();
         const bool is_retry = history_read(&recent.items[i], &later, &ignored) &&
                               text_equal(record_work(&later), record_work(record));
 

@@ -58,7 +58,7 @@ uint64_t holding_under(const struct snapshot *snapshot, const struct job_statuse
     uint64_t held = 0;
 
     ARRAY_EACH(job, jobs) {
-        const struct mem_block *mark = mem_mark();
+        const struct mem_mark *mark = mem_mark();
         const struct limits limits = holds(job) ? limits_of(snapshot, job) : (struct limits){0};
         bool is_subject = false;
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "util/mem.h"
 #include "util/units.h"
 
 enum option_id edit_topic(enum option_id id)
@@ -33,11 +34,16 @@ const struct setting *edit_rival(const struct layered *job, enum option_id id)
     return highest;
 }
 
+/* Copies of a job share their arrays, so this makes a new one. */
 static void append(struct settings *list, struct setting setting)
 {
-    /* Copies of a job share their arrays; a full one is copied when it grows. */
-    list->capacity = list->count;
-    ARRAY_PUSH(list, setting);
+    struct settings longer = {mem_alloc(list->count + 2, sizeof(setting)),
+                              .capacity = list->count + 2};
+
+    ARRAY_EACH(old, list)
+        longer.items[longer.count++] = *old;
+    ARRAY_PUSH(&longer, setting);
+    *list = longer;
 }
 
 void edit_drop(struct layered *job, enum option_id id, const char *reason)

@@ -35,7 +35,7 @@ static struct reading read_clues(const struct search *search, const struct profi
                                  const char *name)
 {
     static const enum key_id keys[CLUE_COUNT] = {KEY_MATCH_HOST, KEY_MATCH_CLUSTER};
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
     const struct profile_source source = folder_source(folder, name);
     const struct site layer = layer_read_matches(&source);
     struct reading reading = {0};

@@ -62,7 +62,7 @@ static void send_draft(struct draft *draft, struct outcome *outcome)
 
 void submit_job(const struct job_order *order, struct outcome *outcome)
 {
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
     struct draft draft = {order, .options = order->options};
     enum reckoning reckoning = draft_fields(&draft);
 

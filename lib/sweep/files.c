@@ -112,7 +112,7 @@ static void read_folder(const char *folder, uint64_t since, const struct sweep *
 
     results->are_lost &= access(folder, R_OK) != 0;
     ARRAY_EACH(name, &names) {
-        const struct mem_block *mark = mem_mark();
+        const struct mem_mark *mark = mem_mark();
         const char *path = path_join(folder, *name);
         struct strbuf content = {0};
         struct stat status;

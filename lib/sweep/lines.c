@@ -107,7 +107,7 @@ static bool requote(const char **cursor, struct origin origin, struct strbuf *qu
         return FAIL(error, origin, "the line is longer than %d KiB", LONGEST_LINE_KIB);
     /* Quoting makes at most four bytes of one. */
     strbuf_reserve(quoted, 4 * (length + 1));
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
     const char *line = text_skip_bom(text_next_line(cursor));
     const char *bare = text_before(line, "\r");
     if (!lines_split(bare ? bare : line, origin, &words, error))

@@ -1,8 +1,10 @@
 #include "util/mem.h"
 
 #include <stdalign.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Small objects share a block, except under the sanitizer, which must see every boundary. */
 #if defined(__SANITIZE_ADDRESS__) || defined(GSUB_FUZZING)
@@ -16,9 +18,14 @@ struct mem_block {
     alignas(max_align_t) char data[];
 };
 
-static struct mem_block *newest;
-static char *room;
-static size_t room_left;
+/* How far the pool is used. */
+struct mem_mark {
+    struct mem_block *newest;
+    char *room; /* in the last shared block */
+    size_t room_left;
+};
+
+static struct mem_mark pool;
 
 static _Noreturn void give_up(void)
 {
@@ -26,14 +33,16 @@ static _Noreturn void give_up(void)
     exit(EXIT_FAILURE);
 }
 
-static char *add_block(size_t bytes)
+/* Only a block that is used whole is cleared: a page that is never touched costs nothing. */
+static char *add_block(size_t bytes, bool is_cleared)
 {
-    struct mem_block *block = NULL;
-
-    if (__builtin_add_overflow(bytes, sizeof(*block), &bytes) || !(block = calloc(1, bytes)))
+    if (__builtin_add_overflow(bytes, sizeof(struct mem_block), &bytes))
         give_up();
-    block->older = newest;
-    newest = block;
+    struct mem_block *block = is_cleared ? calloc(1, bytes) : malloc(bytes);
+    if (!block)
+        give_up();
+    block->older = pool.newest;
+    pool.newest = block;
     return block->data;
 }
 
@@ -44,30 +53,32 @@ void *mem_alloc(size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &bytes))
         give_up();
     if (!bytes || bytes > SHARED_BLOCK / 8)
-        return add_block(bytes);
+        return add_block(bytes, true);
     bytes += -bytes % alignof(max_align_t);
-    if (bytes > room_left) {
-        room = add_block(SHARED_BLOCK);
-        room_left = SHARED_BLOCK;
+    if (bytes > pool.room_left) {
+        pool.room = add_block(SHARED_BLOCK, false);
+        pool.room_left = SHARED_BLOCK;
     }
-    room_left -= bytes;
-    room += bytes;
-    return room - bytes;
+    pool.room_left -= bytes;
+    pool.room += bytes;
+    return memset(pool.room - bytes, 0, bytes);
 }
 
-const struct mem_block *mem_mark(void)
+const struct mem_mark *mem_mark(void)
 {
-    room_left = 0;
-    return newest;
+    const struct mem_mark before = pool;
+
+    return memcpy(mem_alloc(1, sizeof(before)), &before, sizeof(before));
 }
 
-void mem_release(const struct mem_block *mark)
+void mem_release(const struct mem_mark *mark)
 {
-    room_left = 0;
-    while (newest != mark) {
-        struct mem_block *block = newest;
+    const struct mem_mark before = *mark;
 
-        newest = block->older;
+    while (pool.newest != before.newest) {
+        struct mem_block *block = pool.newest;
+        pool.newest = block->older;
         free(block);
     }
+    pool = before;
 }

@@ -8,14 +8,14 @@
 
 #include <stddef.h>
 
-struct mem_block;
+struct mem_mark;
 
 /* Zeroed room for `count` items of `size` bytes. Never NULL. */
 void *mem_alloc(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 
 /* mem_release(mark) frees all that was allocated since mem_mark() returned `mark`. An older array
  * or buffer that has grown since then is freed too, and must not be used again. */
-const struct mem_block *mem_mark(void);
-void mem_release(const struct mem_block *mark);
+const struct mem_mark *mem_mark(void);
+void mem_release(const struct mem_mark *mark);
 
 #endif

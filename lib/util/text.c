@@ -73,7 +73,7 @@ const char *text_replace(const char *text, const char *old, const char *replacem
 
 bool text_equal(const char *a, const char *b)
 {
-    return a && b ? strcmp(a, b) == 0 : a == b;
+    return a && b ? *a == *b && strcmp(a, b) == 0 : a == b;
 }
 
 const char *text_after(const char *text, const char *prefix)

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 /* NOLINTNEXTLINE(misc-definitions-in-headers): each target is one file. */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const struct mem_block *mark = mem_mark();
+    const struct mem_mark *mark = mem_mark();
 
     fuzz_one(text_copy(size ? (const char *)data : "", size), size);
     mem_release(mark);
