@@ -6,7 +6,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -45,16 +44,6 @@ void child_pass_signal(void)
         raise(caught);
 }
 
-static int open_input(const char *text)
-{
-    const int fd = memfd_create("script", MFD_CLOEXEC);
-
-    if (fd < 0 || (file_write_fd(fd, text, strlen(text)) && lseek(fd, 0, SEEK_SET) == 0))
-        return fd;
-    close(fd);
-    return -1;
-}
-
 static void close_fd(int *fd)
 {
     if (*fd >= 0)
@@ -81,7 +70,7 @@ static _Noreturn void become(const struct strv *argv, const struct strv *env, co
 bool child_start(struct child *child, const struct strv *argv, const struct strv *env,
                  const char *input, struct diag *error)
 {
-    int source = input ? open_input(input) : -1;
+    int source = input ? file_in_memory(input) : -1;
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
     pid_t pid = -1;

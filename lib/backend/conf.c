@@ -21,11 +21,15 @@ static const char *const key_names[CONF_KEYS] = {
     [CONF_SELECT_TYPE_PARAMETERS] = "SelectTypeParameters",
     [CONF_MIN_JOB_AGE] = "MinJobAge",
     [CONF_MPI_PARAMS] = "MpiParams",
+    [CONF_AUTH_TYPE] = "AuthType",
+    [CONF_TLS_TYPE] = "TLSType",
 };
 
 struct reader {
     const char *folder; /* of slurm.conf, to which every Include is relative */
     struct conf *conf;
+    struct strbuf brief;
+    bool has_pattern; /* in an Include line: Slurm passes over it, and complains */
     struct diag *error;
 };
 
@@ -70,21 +74,29 @@ static const char *next_line(const char **cursor)
     }
 }
 
-/* Reads one KEY=VALUE. Returns what follows, or NULL if the rest of the line is of no use. */
-static const char *read_pair(const char *at, struct conf *conf)
+/* The pairs that follow these keys are theirs, such as a partition's SelectTypeParameters. */
+static bool describes_nodes(const char *at)
 {
     static const char *const owners[] = {"NodeName", "PartitionName", "NodeSet", "DownNodes"};
     const char *key = skip_blanks(at);
     const size_t length = strcspn(key, "=" TEXT_BLANKS);
 
-    at = skip_blanks(key + length);
-    if (*at != '=')
-        return NULL;
-    /* The pairs that follow these are theirs, such as a partition's SelectTypeParameters. */
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
         if (is_word(key, length, owners[i]))
-            return NULL;
+            return true;
     }
+    return false;
+}
+
+/* Reads one KEY=VALUE. Returns what follows, or NULL if the rest of the line is of no use. */
+static const char *read_pair(const char *at, struct conf *conf)
+{
+    const char *key = skip_blanks(at);
+    const size_t length = strcspn(key, "=" TEXT_BLANKS);
+
+    at = skip_blanks(key + length);
+    if (*at != '=' || describes_nodes(key))
+        return NULL;
     at = skip_blanks(at + 1);
     const bool quoted = *at == '"';
     const char *value = at + quoted;
@@ -106,8 +118,7 @@ static const char *included(const char *line)
     return is_word(word, length, "include") ? text_copy(name, strcspn(name, TEXT_BLANKS)) : NULL;
 }
 
-static bool read_file(const struct reader *reader, const char *path, struct origin origin,
-                      unsigned depth)
+static bool read_file(struct reader *reader, const char *path, struct origin origin, unsigned depth)
 {
     struct strbuf content = {0};
 
@@ -118,29 +129,46 @@ static bool read_file(const struct reader *reader, const char *path, struct orig
                     strerror(errno));
     const char *cursor = strbuf_text(&content);
     reader->conf->stamp = text_hash_on(reader->conf->stamp, cursor);
-    for (const char *line; (line = next_line(&cursor));) {
+    for (const char *start = cursor, *line; (line = next_line(&cursor)); start = cursor) {
         const char *name = included(line);
         const char *cluster = reader->conf->values[CONF_CLUSTER_NAME];
 
         if (name && cluster)
             name = text_replace(name, "%c", text_lower(cluster));
-        /* Slurm passes over a pattern. */
-        if (name && !strchr(name, '*') &&
-            !read_file(reader, path_join(reader->folder, name), (struct origin){.source = path},
-                       depth + 1))
-            return false;
-        while (line && !name)
-            line = read_pair(line, reader->conf);
+        if (name && strchr(name, '*')) {
+            reader->has_pattern = true;
+        } else if (name) {
+            if (!read_file(reader, path_join(reader->folder, name), (struct origin){.source = path},
+                           depth + 1))
+                return false;
+        } else if (*line && !describes_nodes(line)) {
+            strbuf_add_bytes(&reader->brief, start, (size_t)(cursor - start));
+            while (line)
+                line = read_pair(line, reader->conf);
+        }
     }
+    /* A file's last line may lack its end, or ask to be continued. */
+    strbuf_add(&reader->brief, "\n\n");
     return true;
+}
+
+/* Slurm's own authentication and TLS look for their files beside slurm.conf as they start. */
+static bool needs_its_folder(const struct conf *conf)
+{
+    return conf->values[CONF_TLS_TYPE] ||
+           (conf->values[CONF_AUTH_TYPE] && !conf_lists(conf, CONF_AUTH_TYPE, "auth/munge"));
 }
 
 bool conf_read(const char *path, struct conf *conf, struct diag *error)
 {
-    const struct reader reader = {path_folder(path), conf, error};
+    struct reader reader = {path_folder(path), conf, .error = error};
 
     *conf = (struct conf){0};
-    return read_file(&reader, path, NOWHERE, 0);
+    if (!read_file(&reader, path, NOWHERE, 0))
+        return false;
+    if (!reader.has_pattern && !needs_its_folder(conf))
+        conf->brief = strbuf_text(&reader.brief);
+    return true;
 }
 
 bool conf_lists(const struct conf *conf, enum conf_key key, const char *word)

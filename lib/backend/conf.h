@@ -13,12 +13,18 @@ enum conf_key {
     CONF_SELECT_TYPE_PARAMETERS,
     CONF_MIN_JOB_AGE,
     CONF_MPI_PARAMS,
+    CONF_AUTH_TYPE,
+    CONF_TLS_TYPE,
     CONF_KEYS
 };
 
 struct conf {
     const char *values[CONF_KEYS]; /* NULL where a key is absent or empty */
     uint64_t stamp;                /* changes with the text of any of the files */
+
+    /* The files as one text, without the nodes and partitions, which no submission needs. NULL
+     * where libslurm would act otherwise on such a copy. */
+    const char *brief;
 };
 
 /* Follows Include lines. Fails on any file that cannot be read. */

@@ -2,6 +2,7 @@
 
 #include <time.h>
 
+#include "backend/module.h"
 #include "cluster/cache.h"
 #include "cluster/inquiry.h"
 #include "site/catalogue.h"
@@ -16,6 +17,7 @@ enum {
 };
 
 struct survey {
+    const struct local_slurm *local;
     bool with_load;
     struct snapshot snapshot;
 };
@@ -30,6 +32,8 @@ static bool ask_snapshot(const struct slurm_api *slurm, void *data, struct diag 
         return false;
     ARRAY_EACH(class, &survey->snapshot.classes)
         catalogue_identify(&catalogue, class);
+    survey->snapshot.confirms_conf =
+        !survey->local->conf_is_given && text_equal(module_conf(), survey->local->conf);
     return true;
 }
 
@@ -52,7 +56,7 @@ static bool is_within(uint64_t then, uint64_t seconds)
 static bool refresh(const struct local_slurm *local, enum freshness freshness,
                     struct cached *cached, struct diag *why)
 {
-    struct survey survey = {.with_load = freshness == LIVE_WITH_LOAD};
+    struct survey survey = {local, .with_load = freshness == LIVE_WITH_LOAD};
     const struct inquiry inquiry = {ask_snapshot, code_survey, &survey,
                                     freshness == LIVE_RECENT ? INQUIRY_BRIEF : INQUIRY_PATIENT};
     const bool answered = inquiry_make(local, &inquiry, why);

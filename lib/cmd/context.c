@@ -127,6 +127,7 @@ void context_look(struct context *context, enum freshness freshness)
     context->unread = why;
     if (snapshot) {
         context->snapshot = snapshot;
+        context->local.conf_is_proven = context->local.conf_is_given || snapshot->confirms_conf;
         context->planned_site = context->site;
     }
 }

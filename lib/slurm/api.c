@@ -5,16 +5,11 @@
 #include "slurm/query_status.h"
 #include "slurm/submit.h"
 
-static void start(void)
-{
-    slurm_init(NULL);
-}
-
 __attribute__((visibility("default"))) const struct slurm_api gsub_slurm_api = {
     .version = GSUB_VERSION,
     .size = sizeof(struct slurm_api),
     .series = GSUB_SLURM_SERIES,
-    .start = start,
+    .start = slurm_init,
     .take_snapshot = query_snapshot,
     .read_job = query_job,
     .next_job_id = query_next_job_id,

@@ -19,8 +19,8 @@ struct slurm_api {
     size_t size;         /* of this struct */
     unsigned series;     /* GSUB_SLURM_SERIES */
 
-    /* slurm_init, for the loader alone. */
-    void (*start)(void);
+    /* slurm_init, for the loader alone. With NULL, libslurm finds slurm.conf itself. */
+    void (*start)(const char *conf);
 
     /* For a child process alone (cluster/inquiry.h): these never free Slurm's replies. The
      * snapshot's cards are not yet identified. A job that is not known is no failure. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -74,6 +75,16 @@ static bool remove_failed(const char *path)
     unlink(path);
     errno = cause;
     return false;
+}
+
+int file_in_memory(const char *text)
+{
+    const int fd = memfd_create("gsub", MFD_CLOEXEC);
+
+    if (fd < 0 || (file_write_fd(fd, text, strlen(text)) && lseek(fd, 0, SEEK_SET) == 0))
+        return fd;
+    close(fd);
+    return -1;
 }
 
 bool file_create(const char *path, const char *text)

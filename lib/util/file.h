@@ -11,6 +11,9 @@ bool file_read(const char *path, size_t limit, struct strbuf *content);
 
 bool file_write_fd(int fd, const char *bytes, size_t count);
 
+/* A descriptor from which `text` can be read, or -1. The caller closes it. */
+int file_in_memory(const char *text);
+
 /* Fails with EEXIST if there is such a file. One that cannot be written whole is removed. */
 bool file_create(const char *path, const char *text);
 
