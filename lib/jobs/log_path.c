@@ -21,8 +21,8 @@ static const char *padded(uint64_t number, int width)
     return text_format("%0*" PRIu64, width, number);
 }
 
-/* NULL if the value is not known. */
-static const char *value_of(char letter, int width, const struct job_status *job)
+/* NULL if the value is not known. `as_glob` stands a * for what may be other than it seems. */
+static const char *value_of(char letter, int width, const struct job_status *job, bool as_glob)
 {
     const uint64_t task = job->task == NO_TASK ? SLURM_NO_TASK : job->task;
 
@@ -37,7 +37,11 @@ static const char *value_of(char letter, int width, const struct job_status *job
     case 'j':
         return job->id ? padded(job->id, width) : NULL;
     case 'N':
-        return job->first_node;
+        return as_glob ? "*" : job->first_node;
+    case 'r':
+        return padded(job->restarts, width);
+    case 'S':
+        return as_glob ? "*" : NULL;
     case 's':
         return "batch";
     case 'u':
@@ -51,9 +55,12 @@ static const char *value_of(char letter, int width, const struct job_status *job
     }
 }
 
-static const char *fill(const char *pattern, const struct job_status *job, struct diag *error)
+static const char *fill(const char *pattern, const struct job_status *job, bool as_glob,
+                        struct diag *error)
 {
-    const char *letters = SINCE(2405) ? "%AaJjNnstuxb" : "%AaJjNnstux";
+    const char *letters = SINCE(2511)   ? "%AaJjNnstuxbrS"
+                          : SINCE(2411) ? "%AaJjNnstuxb"
+                                        : "%AaJjNnstux";
     struct strbuf path = {0};
 
     /* A backslash anywhere turns the patterns off. */
@@ -68,7 +75,7 @@ static const char *fill(const char *pattern, const struct job_status *job, struc
             continue;
         }
         const char *value =
-            value_of(letter, (int)MIN(strtoul(at + 1, NULL, 10), WIDEST_NUMBER), job);
+            value_of(letter, (int)MIN(strtoul(at + 1, NULL, 10), WIDEST_NUMBER), job, as_glob);
         if (!value) {
             diag_set(error, NOWHERE, "its log is %s, and what %%%c stood for is not known", pattern,
                      letter);
@@ -80,17 +87,17 @@ static const char *fill(const char *pattern, const struct job_status *job, struc
     return text_replace(path_join(job->folder ? job->folder : "", strbuf_text(&path)), "/./", "/");
 }
 
-/* %N is the host's name, which need not be the node's. */
-static const char *fill_for_any_host(const char *pattern, struct job_status job, struct diag *error)
+/* %N is the host's name, which need not be the node's, and %S changes with each run. */
+static const char *fill_or_search(const char *pattern, const struct job_status *job,
+                                  struct diag *error)
 {
-    const char *path = fill(pattern, &job, error);
+    const char *path = fill(pattern, job, false, error);
     glob_t found = {0};
 
-    if (!strstr(pattern, "%N") || (path && file_exists(path)))
+    if (path && (!strstr(pattern, "%N") || file_exists(path)))
         return path;
-    job.first_node = "*";
-    const char *any = fill(pattern, &job, error);
-    if (any && strstr(any, text_format("%" PRIu64, job.id ? job.id : job.array_id)) &&
+    const char *any = fill(pattern, job, true, error);
+    if (any && strstr(any, text_format("%" PRIu64, job->id ? job->id : job->array_id)) &&
         glob(any, 0, NULL, &found) == 0 && found.gl_pathc == 1)
         path = text_format("%s", found.gl_pathv[0]);
     globfree(&found);
@@ -108,7 +115,7 @@ bool log_paths(const struct job_status *job, struct strv *paths, struct diag *er
     if (job->tasks)
         return FAIL(error, NOWHERE, "its tasks have not started");
     for (size_t i = 0; i < COUNT_OF(patterns) && patterns[i]; i++) {
-        const char *path = fill_for_any_host(patterns[i], *job, error);
+        const char *path = fill_or_search(patterns[i], job, error);
 
         if (!path)
             return false;

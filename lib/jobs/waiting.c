@@ -40,6 +40,8 @@ static const struct meaning {
     [OBSTACLE_NODES_AWAY] = {"nodes-unavailable", PROSPECT_IN_TURN,
                              "the nodes that it needs are down, drained or reserved"},
     [OBSTACLE_RESERVATION] = {"reservation", PROSPECT_IN_TURN, "it waits for a reservation"},
+    [OBSTACLE_RESERVATION_GONE] = {"reservation-gone", PROSPECT_NEVER,
+                                   "it is held, since its reservation has ended or was deleted"},
     [OBSTACLE_LICENSES] = {"licenses", PROSPECT_IN_TURN, "the licences that it needs are in use"},
     [OBSTACLE_STARTING] = {"starting", PROSPECT_LATER,
                            "Slurm is preparing a node, or cleaning up after its last run"},

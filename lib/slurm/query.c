@@ -17,7 +17,8 @@ enum {
     ENFORCE_QOS = 1 << 3,
 };
 
-uint64_t query_count(uint32_t count)
+/* Of nodes or tasks; 1 where it is not set. */
+static uint64_t count_of(uint32_t count)
 {
     return count && count < NO_VAL ? count : 1;
 }
@@ -291,4 +292,29 @@ bool query_snapshot(bool with_load, struct snapshot *snapshot, struct diag *erro
     add_reservations(conf, snapshot);
     add_licences(snapshot);
     return !with_load || query_add_load(snapshot, error);
+}
+
+struct gres_items query_asked(const slurm_job_info_t *job, const char *name)
+{
+    const struct {
+        const char *list;
+        uint64_t times;
+    } requests[] = {
+        {job->tres_per_job, 1},
+        {job->tres_per_node, count_of(job->num_nodes)},
+        {job->tres_per_task, count_of(job->num_tasks)},
+        {job->tres_per_socket, count_of(job->num_nodes)},
+    };
+    struct gres_items asked = {0};
+
+    /* Where a job has several, they describe the same cards. */
+    for (size_t i = 0; i < COUNT_OF(requests) && !asked.count; i++) {
+        const struct gres_items items = gres_parse(requests[i].list);
+
+        ARRAY_EACH(item, &items) {
+            if (text_equal(item->name, name))
+                ARRAY_PUSH(&asked, *item)->count *= requests[i].times;
+        }
+    }
+    return asked;
 }

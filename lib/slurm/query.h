@@ -5,6 +5,7 @@
 
 #include "cluster/live_job.h"
 #include "cluster/snapshot.h"
+#include "request/gres.h"
 #include "slurm/compat.h"
 
 /* See struct slurm_api. */
@@ -26,8 +27,8 @@ struct records {
 /* The items of one of Slurm's lists, which may be NULL. */
 struct records query_records(struct xlist *list);
 
-/* A job's count of nodes or tasks; 1 where it is not set. */
-uint64_t query_count(uint32_t count);
+/* What a job asks for of the resource `name`, with the counts for the whole job. */
+struct gres_items query_asked(const slurm_job_info_t *job, const char *name);
 
 /* Fails with the cause that libslurm left in errno. */
 bool query_failed(const char *what, struct diag *error);

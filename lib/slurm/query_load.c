@@ -41,32 +41,13 @@ static void add_queued(struct snapshot *snapshot, struct queued_cards more)
 
 static void add_job(const slurm_job_info_t *job, struct snapshot *snapshot)
 {
-    const struct {
-        const char *list;
-        uint64_t times;
-    } requests[] = {
-        {job->tres_per_job, 1},
-        {job->tres_per_node, query_count(job->num_nodes)},
-        {job->tres_per_task, query_count(job->num_tasks)},
-        {job->tres_per_socket, query_count(job->num_nodes)},
-    };
+    const struct gres_items cards = query_asked(job, "gpu");
     const struct strv partitions = text_split(job->partition, ",");
-    bool counted = false;
 
-    /* Where a job has several, they describe the same cards. */
-    for (size_t i = 0; i < COUNT_OF(requests) && !counted; i++) {
-        const struct gres_items items = gres_parse(requests[i].list);
-
-        ARRAY_EACH(item, &items) {
-            if (!text_equal(item->name, "gpu"))
-                continue;
-            counted = true;
-            ARRAY_EACH(partition, &partitions) {
-                add_queued(snapshot,
-                           (struct queued_cards){*partition, item->type,
-                                                 item->count * requests[i].times * copies(job)});
-            }
-        }
+    ARRAY_EACH(card, &cards) {
+        ARRAY_EACH(partition, &partitions)
+            add_queued(snapshot,
+                       (struct queued_cards){*partition, card->type, card->count * copies(job)});
     }
 }
 

@@ -88,34 +88,28 @@ static void add_totals(const slurm_job_info_t *info, struct job_status *job)
     }
 }
 
+static void count_cards(struct gres_items items, struct job_status *job)
+{
+    uint64_t gpus = 0;
+
+    ARRAY_EACH(item, &items) {
+        if (text_equal(item->name, "shard") && !job->shards)
+            job->shards = item->count;
+        if (!text_equal(item->name, "gpu"))
+            continue;
+        gpus += item->count;
+        job->gpu_type = job->gpu_type ? job->gpu_type : item->type;
+    }
+    job->gpus = job->gpus ? job->gpus : gpus;
+}
+
 /* The totals name cards only where the site accounts for them. */
 static void add_cards(const slurm_job_info_t *info, struct job_status *job)
 {
-    const struct {
-        const char *list;
-        uint64_t times;
-    } sources[] = {
-        {job->phase == PHASE_PENDING ? NULL : info->gres_total, 1},
-        {info->tres_per_job, 1},
-        {info->tres_per_node, query_count(info->num_nodes)},
-        {info->tres_per_task, query_count(info->num_tasks)},
-        {info->tres_per_socket, query_count(info->num_nodes)},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        const struct gres_items items = gres_parse(sources[i].list);
-        uint64_t gpus = 0;
-
-        ARRAY_EACH(item, &items) {
-            if (text_equal(item->name, "shard") && !job->shards)
-                job->shards = item->count * sources[i].times;
-            if (!text_equal(item->name, "gpu"))
-                continue;
-            gpus += item->count * sources[i].times;
-            job->gpu_type = job->gpu_type ? job->gpu_type : item->type;
-        }
-        job->gpus = job->gpus ? job->gpus : gpus;
-    }
+    if (job->phase != PHASE_PENDING)
+        count_cards(gres_parse(info->gres_total), job);
+    count_cards(query_asked(info, "gpu"), job);
+    count_cards(query_asked(info, "shard"), job);
 }
 
 static uint64_t seconds_run(const slurm_job_info_t *info, enum phase phase)

@@ -52,7 +52,7 @@ static bool read_relative(const char *text, time_t *moment)
         {"days", 86400}, {"week", 604800}, {"weeks", 604800}, {0},
     };
     const char *delay = text_equal(text, "now") ? "0" : text_after(text, "now+");
-    const size_t digits = delay ? strspn(delay, "0123456789") : 0;
+    const size_t digits = delay ? strspn(delay, TEXT_DIGITS) : 0;
     uint64_t count = 0;
     uint64_t unit = 0;
 

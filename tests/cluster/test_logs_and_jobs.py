@@ -18,7 +18,8 @@ class Both:
         return process
 
     def test_every_pattern_leads_to_the_file_that_slurm_wrote(self):
-        patterns = ["%j.out", "%x-%u-%5j.out", "logs/%A_%a.out", "%J-%s-%n-%3t.o", "%N-%j.o", "100%%-%j", "a b é %j", r"\%j.raw", "%z%j"]
+        patterns = ["%j.out", "%x-%u-%5j.out", "logs/%A_%a.out", "%J-%s-%n-%3t.o", "%N-%j.o", "100%%-%j", "a b é %j", r"\%j.raw", "%z%j",
+                    "%b-%j.b", "%r-%j.r", "%S-%j.S"]
         jobs = {pattern: self.run_script("echo $SLURM_JOB_ID", options=[f"--output={pattern}"]) for pattern in patterns}
         for pattern, job in jobs.items():
             with self.subTest(pattern):

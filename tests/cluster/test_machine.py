@@ -3,6 +3,7 @@ of its own, in a mount namespace."""
 
 import os
 import re
+import shutil
 import socket
 from pathlib import Path
 
@@ -100,6 +101,44 @@ class Waiver(MachineTest):
         self.profile("centre", "[site]\nmatch-cluster = *\n")
         done = self.command(*self.enter(), GSUB, "--site=centre", "job.sh", status="failure")
         self.assertIn("wants approval", done.stderr)
+
+
+class Configuration(MachineTest):
+    """Once the cache shows that libslurm accepts slurm.conf, it is given a copy without the nodes."""
+
+    def assert_jobs_get(self, conf, *before):
+        for _ in ("cold", "warm"):
+            # On the node, slurmd's own value takes the place of the one that was sent.
+            held = self.job_id(self.command(*before, GSUB, "-H", self.script()))
+            [sent] = self.sandbox.folder.glob(f"controller/hash.*/job.{held}/environment")
+            self.assertIn(f"\0SLURM_CONF={conf}\0".encode(), sent.read_bytes())
+
+    def test_includes_and_continued_lines_stay_whole(self):
+        lines = Path(self.env["SLURM_CONF"]).read_text().splitlines()
+        folder = self.client_conf()
+        self.write(folder / "inner.conf", "\n".join(line.replace("Port=", "Port=\\\n") for line in lines))
+        self.write(folder / "slurm.conf", "NodeName=x \\ # more\n CPUs=2\nInclude inner.conf\nFirstJobId=1\n")
+        self.assert_jobs_get(folder / "slurm.conf")
+        self.assertEqual(self.who_sends(), "gsub")
+
+    def test_a_later_fault_is_not_blamed_on_the_copy(self):
+        self.client_conf()
+        self.submit("-H", self.script())
+        self.client_conf("NoSuchKey=1")
+        for _ in ("cold", "warm"):
+            errors = self.refused("job.sh")
+            self.assertIn("NoSuchKey", errors)
+            self.assertNotIn("/proc/", errors)
+
+    def test_libslurms_own_choice_beats_a_guess(self):
+        conf = Path(self.env["SLURM_CONF"]).read_text()
+        self.write(self.root / "etc/slurm/slurm.conf", conf)
+        unset = [*self.enter(), "env", "-u", "SLURM_CONF"]
+        self.assert_jobs_get("/etc/slurm/slurm.conf", *unset)
+        self.write(self.temporary / "prefix/etc/slurm.conf", conf)
+        (self.temporary / "prefix/bin").mkdir()
+        shutil.copy(self.real("sbatch"), self.temporary / "prefix/bin")
+        self.assert_jobs_get("/etc/slurm/slurm.conf", *unset, f"PATH={self.temporary}/prefix/bin:{self.env['PATH']}")
 
 
 class NoConfiguration(MachineTest):

@@ -55,6 +55,11 @@ class Printing(ClusterTest):
                 self.assertEqual(self.job(job)["Comment"], text)
             self.assertEqual(json.loads(self.gsub("--dry-run", "--json", *options).stdout)["options"]["comment"], text)
 
+    def test_a_line_that_ends_the_options_does_not_end_the_added_ones(self):
+        self.write("printed.sh", self.gsub("--hours", "1", "--print", "script", self.script("#SBATCH -H --")).stdout)
+        fields = self.job(self.sbatch("printed.sh"))
+        self.assertEqual((fields["TimeLimit"], fields["Priority"]), ("01:00:00", "0"))
+
     def test_a_line_break_cannot_become_a_directive(self):
         self.assertIn("line break", self.refused("--print", "script", "-J", "a\n#SBATCH --mem=1", self.script()))
 

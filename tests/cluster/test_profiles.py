@@ -211,6 +211,18 @@ class Detection(PlanTest):
         self.profile("crimson", "[site]\nmatch-cluster =\n")
         self.assertEqual((self.detected("other"), self.detected("crimson-old")), (["lab"], []))
 
+    def test_a_remembered_site_yields_to_a_changed_profile_or_a_damaged_file(self):
+        profile = self.profile("lab", "[site]\nmatch-cluster = heron\n")
+        stored = self.home / ".cache/gsub"
+        [remembered] = self.until(lambda: self.detected("heron") and list(stored.glob("site-*")))
+        whole = remembered.read_text()
+        for damaged in (whole.replace("lab", "grit"), whole[:-1], "", "\0" * 5000):
+            remembered.write_text(damaged)
+            self.assertEqual(self.detected("heron"), ["lab"])
+        profile.write_text("[site]\nmatch-cluster = egret\n")
+        self.assertEqual(self.detected("heron"), [])
+        self.until(lambda: self.assertEqual(self.detected("heron"), []) or remembered.read_text() != whole)
+
     def test_a_tie_is_an_error(self):
         for name in ("one", "two"):
             self.profile(name, "[site]\nmatch-cluster = offline\n")

@@ -165,6 +165,14 @@ class WithoutAccounting(Causes, outcomes.OutcomeTest):
         fields = self.rerun(answer, "again")
         self.assertEqual((fields["TimeLimit"], fields["MinMemoryNode"]), ("00:10:00", "8G"))
 
+    def test_a_job_whose_reservation_has_ended(self):
+        self.slurm("scontrol", "create", "reservation", "ReservationName=brief", "StartTime=now", "Duration=60",
+                   f"Users={os.getuid()}", "Nodes=spare-2")
+        job = self.run_script(options=["-p", "spare", "--reservation=brief", "--begin=now+10minutes"])
+        self.slurm("scontrol", "update", "ReservationName=brief", "EndTime=now+2")
+        self.until(lambda: "brief" not in self.slurm("scontrol", "show", "reservations"), "its end")
+        self.obey(self.why(job, cause="reservation-gone"), "scancel")
+
     def test_a_hostile_log_of_10_gb(self):
         job = self.settle(self.run_script(
             CUDA.format(44.4), "truncate --size=10G big.log",
