@@ -5,11 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "backend/capture.h"
 #include "backend/restate.h"
+#include "host/capture.h"
 #include "util/env.h"
 #include "util/file.h"
 #include "util/mem.h"

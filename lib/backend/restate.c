@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "backend/module.h"
+#include "host/module.h"
 #include "plan/edit.h"
 #include "request/directive.h"
 #include "request/enclosing.h"

@@ -2,12 +2,11 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "backend/capture.h"
 #include "backend/handover.h"
-#include "backend/module.h"
 #include "backend/restate.h"
+#include "host/capture.h"
+#include "host/module.h"
 #include "request/enclosing.h"
 #include "request/series.h"
 

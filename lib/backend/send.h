@@ -3,10 +3,10 @@
 #ifndef GSUB_BACKEND_SEND_H
 #define GSUB_BACKEND_SEND_H
 
-#include "backend/child.h"
-#include "backend/local.h"
+#include "host/child.h"
+#include "host/local.h"
+#include "host/order.h"
 #include "plan/plan.h"
-#include "slurm/order.h"
 
 /* Takes sbatch's standard error as it comes: it may be retrying, or a wrapper may be asking. */
 typedef void send_relay(const char *text);

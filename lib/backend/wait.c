@@ -2,12 +2,10 @@
  * so that a short job is noticed at once and a long one costs the controller no more. */
 #include "backend/send.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <time.h>
 
 #include "backend/handover.h"
-#include "backend/module.h"
+#include "host/module.h"
 #include "util/clock.h"
 #include "util/units.h"
 

@@ -3,8 +3,8 @@
 #ifndef GSUB_CLUSTER_CACHE_H
 #define GSUB_CLUSTER_CACHE_H
 
-#include "backend/local.h"
 #include "cluster/snapshot.h"
+#include "host/local.h"
 
 /* Times are seconds since 1970, or 0 for never. */
 struct cached {

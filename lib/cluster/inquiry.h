@@ -3,8 +3,8 @@
 #ifndef GSUB_CLUSTER_INQUIRY_H
 #define GSUB_CLUSTER_INQUIRY_H
 
-#include "backend/module.h"
 #include "cluster/codec.h"
+#include "host/module.h"
 
 /* Seconds. The longer one outlasts Slurm's default MessageTimeout, so that Slurm names the cause.
  */

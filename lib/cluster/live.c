@@ -2,10 +2,10 @@
 
 #include <time.h>
 
-#include "backend/module.h"
 #include "cluster/cache.h"
+#include "cluster/catalogue.h"
 #include "cluster/inquiry.h"
-#include "site/catalogue.h"
+#include "host/module.h"
 #include "util/mem.h"
 #include "util/places.h"
 

@@ -2,8 +2,8 @@
 #ifndef GSUB_CLUSTER_LIVE_H
 #define GSUB_CLUSTER_LIVE_H
 
-#include "backend/local.h"
 #include "cluster/snapshot.h"
+#include "host/local.h"
 
 enum freshness {
     LIVE_CACHED_ONLY, /* of any age; never touches libslurm */

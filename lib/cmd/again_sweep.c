@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cmd/show.h"
 #include "cmd/ui.h"
 #include "history/sweeps.h"
 #include "jobs/find.h"

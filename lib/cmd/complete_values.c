@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "cmd/context.h"
-#include "cmd/profile_live.h"
 #include "history/history.h"
 #include "report/gpus.h"
 #include "site/draft.h"

@@ -1,23 +1,13 @@
 #include "cmd/context.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
-#include "cmd/elsewhere.h"
 #include "cmd/ui.h"
-#include "lint/lint.h"
-#include "preflight/dependency.h"
-#include "preflight/names.h"
-#include "preflight/preflight.h"
-#include "preflight/trim.h"
 #include "site/detect.h"
 #include "site/detected.h"
-#include "site/draft.h"
 #include "site/mandate.h"
 #include "site/profile.h"
-#include "sweep/runner.h"
 #include "util/mem.h"
 
 bool context_fail(struct context *context, struct diag error)

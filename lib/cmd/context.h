@@ -2,8 +2,8 @@
 #ifndef GSUB_CMD_CONTEXT_H
 #define GSUB_CMD_CONTEXT_H
 
-#include "backend/local.h"
 #include "cluster/live.h"
+#include "host/local.h"
 #include "plan/plan.h"
 
 enum reach {

@@ -1,7 +1,6 @@
 #include "cmd/elsewhere.h"
 
 #include "plan/foreign.h"
-#include "plan/refusal.h"
 #include "plan/retype.h"
 #include "site/profile.h"
 

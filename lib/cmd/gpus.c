@@ -2,7 +2,6 @@
 
 #include "cmd/context.h"
 #include "cmd/planning.h"
-#include "cmd/profile_live.h"
 #include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "util/array.h"
 #include "util/endings.h"
 
 enum {

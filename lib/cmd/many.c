@@ -11,7 +11,6 @@
 #include "cmd/show.h"
 #include "cmd/ui.h"
 #include "plan/summary.h"
-#include "report/diff.h"
 #include "report/json.h"
 #include "report/print.h"
 #include "sweep/runner.h"

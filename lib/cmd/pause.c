@@ -2,7 +2,6 @@
 
 #include <signal.h>
 
-#include "util/array.h"
 #include "util/endings.h"
 
 static volatile sig_atomic_t asked;

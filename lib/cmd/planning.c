@@ -1,23 +1,15 @@
 #include "cmd/planning.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "cmd/elsewhere.h"
-#include "cmd/ui.h"
 #include "lint/lint.h"
 #include "plan/retype.h"
 #include "preflight/dependency.h"
 #include "preflight/names.h"
 #include "preflight/preflight.h"
 #include "preflight/trim.h"
-#include "site/detect.h"
 #include "site/draft.h"
-#include "site/mandate.h"
 #include "site/profile.h"
 #include "sweep/runner.h"
-#include "util/mem.h"
 
 enum {
     MOST_STEPS = 12

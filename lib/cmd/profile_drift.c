@@ -1,12 +1,7 @@
-#include <limits.h>
-#include <stdlib.h>
-#include <strings.h>
-#include <unistd.h>
 
 #include "cmd/profile_live.h"
 #include "cmd/ui.h"
 #include "preflight/drift.h"
-#include "site/detect.h"
 #include "util/units.h"
 
 const char *profile_compare(struct context *context, const struct request *request)

@@ -1,4 +1,3 @@
-#include <stdlib.h>
 
 #include "cmd/context.h"
 #include "cmd/refuse.h"

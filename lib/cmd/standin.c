@@ -3,10 +3,10 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "backend/child.h"
-#include "backend/local.h"
 #include "backend/restate.h"
 #include "cmd/ui.h"
+#include "host/child.h"
+#include "host/local.h"
 #include "util/units.h"
 
 enum {

@@ -7,7 +7,6 @@
 #include "cmd/show.h"
 #include "cmd/standin.h"
 #include "cmd/ui.h"
-#include "report/json.h"
 #include "util/nearest.h"
 
 /* `gsub sties` was not meant as a script. */

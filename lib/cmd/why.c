@@ -5,7 +5,6 @@
 #include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "cmd/verbs.h"
-#include "report/jobs.h"
 #include "report/why.h"
 #include "util/mem.h"
 

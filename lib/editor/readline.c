@@ -5,7 +5,7 @@
 #include <readline/history.h>
 #include <readline/readline.h>
 
-#include "editor/api.h"
+#include "cmd/wizard/editor_api.h"
 
 static const char *const *offered;
 

@@ -5,7 +5,6 @@
 #include <time.h>
 
 #include "plan/summary.h"
-#include "report/diff.h"
 #include "request/words.h"
 #include "util/file.h"
 #include "util/quote.h"

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "util/file.h"
 #include "util/mem.h"
 #include "util/units.h"
 

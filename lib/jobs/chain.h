@@ -3,8 +3,8 @@
 #ifndef GSUB_JOBS_CHAIN_H
 #define GSUB_JOBS_CHAIN_H
 
-#include "backend/local.h"
 #include "history/history.h"
+#include "host/local.h"
 #include "jobs/status.h"
 
 /* The first job whose success was needed and did not come; 0 if there is none. */

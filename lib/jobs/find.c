@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "request/indexes.h"
-#include "util/file.h"
 #include "util/mem.h"
 #include "util/units.h"
 

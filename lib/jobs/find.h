@@ -2,8 +2,8 @@
 #ifndef GSUB_JOBS_FIND_H
 #define GSUB_JOBS_FIND_H
 
-#include "backend/local.h"
 #include "history/history.h"
+#include "host/local.h"
 #include "jobs/status.h"
 
 /* What a user calls JOB. */

@@ -1,7 +1,5 @@
 #include "jobs/waste.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 

@@ -2,7 +2,7 @@
 #ifndef GSUB_JOBS_WASTE_H
 #define GSUB_JOBS_WASTE_H
 
-#include "backend/local.h"
+#include "host/local.h"
 #include "jobs/status.h"
 #include "plan/plan.h"
 

@@ -3,8 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "util/strbuf.h"
-
 /* A row with no function names what the reader, the planner or the site finds. */
 const struct rule lint_rules[RULE_COUNT] = {
     [RULE_UNREADABLE] = {.name = "unreadable"},

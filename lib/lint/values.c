@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "lint/rule.h"
 #include "request/indexes.h"

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "util/strbuf.h"
 #include "util/units.h"
 
 const struct entry *candidate_entry(const struct candidate *candidate, enum key_id key)

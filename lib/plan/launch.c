@@ -1,13 +1,11 @@
 #include "plan/launch.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
 #include "plan/body.h"
 #include "plan/edit.h"
 #include "request/directive.h"
-#include "util/file.h"
 #include "util/mem.h"
 #include "util/quote.h"
 #include "util/units.h"

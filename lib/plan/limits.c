@@ -5,8 +5,6 @@
 
 #include "plan/edit.h"
 #include "plan/facts.h"
-#include "plan/sizing.h"
-#include "util/hosts.h"
 #include "util/units.h"
 
 /* The longest that any of the candidate's partitions allows; 0 if none states a limit. */

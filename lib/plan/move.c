@@ -7,7 +7,6 @@
 #include "plan/judge.h"
 #include "plan/spell.h"
 #include "plan/survey.h"
-#include "request/gres.h"
 #include "util/units.h"
 
 /* What the script's directives meant on the old site. */

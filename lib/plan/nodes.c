@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "plan/edit.h"
 #include "plan/facts.h"
 #include "plan/sizing.h"
 #include "plan/spread.h"

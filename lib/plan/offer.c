@@ -2,7 +2,6 @@
 
 #include "plan/edit.h"
 #include "plan/rank.h"
-#include "plan/sizing.h"
 #include "plan/spread.h"
 
 /* One way of selecting cards. */

@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 #include "plan/edit.h"
-#include "plan/limits.h"
 #include "plan/nodes.h"
 
 /* Whether the nodes that the offer reaches and that meet `wanted` can hold the whole job. */

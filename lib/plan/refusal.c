@@ -2,12 +2,10 @@
 
 #include <inttypes.h>
 
-#include "plan/edit.h"
 #include "plan/facts.h"
 #include "plan/retype.h"
 #include "plan/spread.h"
 #include "util/nearest.h"
-#include "util/quote.h"
 #include "util/units.h"
 
 static bool check_name(const struct wish *wish, const struct candidates *candidates,

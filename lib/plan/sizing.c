@@ -5,7 +5,6 @@
 
 #include "plan/body.h"
 #include "plan/edit.h"
-#include "plan/launch.h"
 #include "request/gres.h"
 #include "util/units.h"
 

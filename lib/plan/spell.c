@@ -5,7 +5,6 @@
 #include "plan/edit.h"
 #include "plan/prefer.h"
 #include "plan/rules.h"
-#include "plan/sizing.h"
 #include "plan/spread.h"
 #include "request/gres.h"
 #include "util/units.h"

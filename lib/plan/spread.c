@@ -3,10 +3,8 @@
 #include <inttypes.h>
 #include <sys/param.h>
 
-#include "plan/body.h"
 #include "plan/edit.h"
 #include "plan/launch.h"
-#include "request/gres.h"
 #include "util/units.h"
 
 enum option_id spread_option(const struct wish *wish, const struct candidate *candidate)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "plan/shape.h"
-#include "util/quote.h"
 #include "util/units.h"
 
 const char *summary_cards(const struct plan *plan)

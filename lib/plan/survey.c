@@ -1,7 +1,5 @@
 #include "plan/survey.h"
 
-#include <sys/param.h>
-
 #include "plan/match.h"
 #include "util/mem.h"
 

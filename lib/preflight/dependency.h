@@ -2,7 +2,7 @@
 #ifndef GSUB_PREFLIGHT_DEPENDENCY_H
 #define GSUB_PREFLIGHT_DEPENDENCY_H
 
-#include "backend/local.h"
+#include "host/local.h"
 #include "plan/plan.h"
 
 /* Asks the controller about the newest job that --dependency names, unless the last submission did.

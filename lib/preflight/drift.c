@@ -10,7 +10,6 @@
 #include "preflight/preflight.h"
 #include "preflight/trim.h"
 #include "util/nearest.h"
-#include "util/strbuf.h"
 #include "util/units.h"
 
 struct inspection {

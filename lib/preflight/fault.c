@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
-#include "util/strbuf.h"
 #include "util/units.h"
 
 struct fault fault_make(const char *rule, const struct setting *culprit, const char *format, ...)

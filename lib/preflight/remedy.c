@@ -3,10 +3,8 @@
 #include <inttypes.h>
 
 #include "cluster/standing.h"
-#include "plan/refusal.h"
 #include "plan/retype.h"
 #include "plan/shape.h"
-#include "preflight/names.h"
 #include "preflight/placement.h"
 #include "util/units.h"
 

@@ -2,7 +2,7 @@
 #ifndef GSUB_PREFLIGHT_WATCH_H
 #define GSUB_PREFLIGHT_WATCH_H
 
-#include "backend/local.h"
+#include "host/local.h"
 #include "plan/plan.h"
 
 enum fate {

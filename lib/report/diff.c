@@ -1,13 +1,9 @@
 #include "report/diff.h"
 
-#include <inttypes.h>
-
-#include "plan/shape.h"
 #include "plan/summary.h"
 #include "report/changes.h"
 #include "report/style.h"
 #include "util/quote.h"
-#include "util/units.h"
 
 enum {
     WIDEST_OPTION = 48

@@ -1,10 +1,8 @@
 #include "report/jobs.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 
 #include "preflight/fault.h"
-#include "report/fold.h"
 #include "report/json.h"
 #include "report/page.h"
 #include "report/style.h"

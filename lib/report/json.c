@@ -2,7 +2,6 @@
 
 #include "plan/summary.h"
 #include "report/changes.h"
-#include "report/diff.h"
 #include "report/items.h"
 #include "util/quote.h"
 #include "util/strbuf.h"

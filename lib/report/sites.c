@@ -4,7 +4,6 @@
 #include <sys/param.h>
 
 #include "plan/summary.h"
-#include "report/diff.h"
 #include "report/json.h"
 #include "report/style.h"
 #include "util/quote.h"

@@ -1,18 +1,11 @@
 #include "report/why.h"
 
-#include <inttypes.h>
 #include <sys/param.h>
 
-#include "preflight/fault.h"
-#include "report/fold.h"
 #include "report/jobs.h"
 #include "report/json.h"
 #include "report/page.h"
 #include "report/style.h"
-#include "util/clock.h"
-#include "util/mem.h"
-#include "util/quote.h"
-#include "util/units.h"
 
 static json_t *texts_json(const struct strv *texts)
 {

@@ -1,7 +1,5 @@
 #include "request/option.h"
 
-#include <string.h>
-
 #include "util/nearest.h"
 
 bool option_is_own(enum option_id id)

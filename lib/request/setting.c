@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "util/nearest.h"
 #include "util/units.h"
 
 enum {

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "util/nearest.h"
 #include "util/units.h"
 
 struct strv entry_split_words(const char *text)

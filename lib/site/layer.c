@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 
 #include "site/entry.h"
-#include "site/ini_reader.h"
 #include "util/file.h"
+#include "util/ini_reader.h"
 #include "util/nearest.h"
 
 struct parser {

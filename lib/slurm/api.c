@@ -1,4 +1,4 @@
-#include "slurm/api.h"
+#include "host/slurm_api.h"
 
 #include "slurm/compat.h"
 #include "slurm/query.h"

@@ -3,9 +3,9 @@
 #ifndef GSUB_SLURM_DRAFT_H
 #define GSUB_SLURM_DRAFT_H
 
+#include "host/order.h"
 #include "request/layout.h"
 #include "slurm/compat.h"
-#include "slurm/order.h"
 #include "util/writable.h"
 
 struct draft {

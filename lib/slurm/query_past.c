@@ -1,6 +1,5 @@
 /* Jobs as the accounting daemon has them. */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>

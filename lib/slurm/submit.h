@@ -1,8 +1,8 @@
-/* The module's rows for sending a job and following it; slurm/api.h has their contracts. */
+/* The module's rows for sending a job and following it; host/slurm_api.h has their contracts. */
 #ifndef GSUB_SLURM_SUBMIT_H
 #define GSUB_SLURM_SUBMIT_H
 
-#include "slurm/order.h"
+#include "host/order.h"
 
 void submit_job(const struct job_order *order, struct outcome *outcome);
 enum job_progress submit_progress(uint32_t job_id, int *status);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,7 +11,6 @@
 #include "util/mem.h"
 #include "util/places.h"
 #include "util/units.h"
-#include "util/writable.h"
 
 enum {
     CLOCK_SKEW = 600, /* seconds, between this host and a file server */

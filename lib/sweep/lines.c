@@ -8,6 +8,7 @@
 #include "util/file.h"
 #include "util/mem.h"
 #include "util/quote.h"
+#include "util/typed.h"
 
 enum {
     /* Linux starts no program with a longer argument. */
@@ -33,7 +34,7 @@ static bool read_word(const char **cursor, struct origin origin, struct strbuf *
     const char *at = *cursor;
     char quote = '\0';
 
-    for (; *at && (quote || !strchr(TEXT_BLANKS, *at)); at++) {
+    for (; *at && (quote || !strchr(TEXT_BLANKS, *at)); at = typed_step(at, &quote, word)) {
         const char *fake = quote || !(*at & 0x80) ? NULL : impostor(at, at == *cursor);
 
         if (fake)
@@ -42,14 +43,6 @@ static bool read_word(const char **cursor, struct origin origin, struct strbuf *
         if (*at == '\\' && !quote && !at[1])
             return FAIL_HINT(error, origin, "write each item on one line",
                              "the line ends in a backslash");
-        if (*at == '\\' && at[1] && (!quote || (quote == '"' && strchr("\"\\$`", at[1]))))
-            strbuf_add_char(word, *++at);
-        else if (*at == quote)
-            quote = '\0';
-        else if (!quote && (*at == '"' || *at == '\''))
-            quote = *at;
-        else
-            strbuf_add_char(word, *at);
     }
     *cursor = at;
     return !quote ||

@@ -4,7 +4,6 @@
 
 #include "sweep/grid.h"
 #include "util/nearest.h"
-#include "util/quote.h"
 #include "util/strbuf.h"
 
 /* The name in "{name}" at `at`, or NULL. */

@@ -1,7 +1,5 @@
 #include "util/diag.h"
 
-#include "util/strbuf.h"
-
 const char *origin_text(struct origin origin)
 {
     if (origin.source && origin.line)

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/strbuf.h"
-
 #define BLANKS " \t\n"
 #define NAME_CHARACTERS TEXT_LETTERS TEXT_DIGITS "_"
 
@@ -24,6 +22,21 @@ static bool is_escape(const char *at, char quote)
     return *at == '\\' && (!quote || (quote == '"' && strchr("\"\\$`", at[1])));
 }
 
+const char *typed_step(const char *at, char *quote, struct strbuf *word)
+{
+    if (is_escape(at, *quote)) {
+        if (at[1])
+            strbuf_add_char(word, *++at);
+    } else if (*at == *quote) {
+        *quote = 0;
+    } else if (!*quote && (*at == '\'' || *at == '"')) {
+        *quote = *at;
+    } else {
+        strbuf_add_char(word, *at);
+    }
+    return at + 1;
+}
+
 /* Returns where the word ends. */
 static const char *read_word(const char *at, struct typed_line *typed)
 {
@@ -36,19 +49,9 @@ static const char *read_word(const char *at, struct typed_line *typed)
         at++;
     }
     typed->needs_shell |= *at == '~' || *at == '#';
-    for (; *at && (quote || !strchr(BLANKS, *at)); at++) {
-        if (is_escape(at, quote) && !at[1]) {
-            typed->is_open = true;
-        } else if (is_escape(at, quote)) {
-            strbuf_add_char(&word, *++at);
-        } else if (*at == quote) {
-            quote = 0;
-        } else if (!quote && (*at == '\'' || *at == '"')) {
-            quote = *at;
-        } else {
-            typed->needs_shell |= is_special(at, quote);
-            strbuf_add_char(&word, *at);
-        }
+    for (; *at && (quote || !strchr(BLANKS, *at)); at = typed_step(at, &quote, &word)) {
+        typed->is_open |= is_escape(at, quote) && !at[1];
+        typed->needs_shell |= is_special(at, quote);
     }
     typed->is_open |= quote != 0;
     strv_add(&typed->words, strbuf_text(&word));

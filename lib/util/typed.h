@@ -2,6 +2,7 @@
 #ifndef GSUB_UTIL_TYPED_H
 #define GSUB_UTIL_TYPED_H
 
+#include "util/strbuf.h"
 #include "util/text.h"
 
 struct typed_line {
@@ -12,5 +13,9 @@ struct typed_line {
 };
 
 struct typed_line typed_split(const char *line);
+
+/* For a reader with rules of its own: takes one character or escape into `word`, keeps track of the
+ * open `quote` (0 for none), and returns what follows. */
+const char *typed_step(const char *at, char *quote, struct strbuf *word);
 
 #endif

@@ -100,6 +100,18 @@ class Tables(OfflineTest):
         self.assertIn("did you mean 'shell'", self.gsub("help", "shel", status=1).stderr)
 
 
+class Modules(OfflineTest):
+    def test_a_folder_includes_only_from_those_above_it_in_the_readme(self):
+        rows = re.findall(r"(?m)^\| `(\w+)/` \|.*\| (.*) \|$", (ROOT / "lib/README.md").read_text())
+        order = [folder for folder, _ in rows]
+        self.assertCountEqual(order, [path.name for path in (ROOT / "lib").iterdir() if path.is_dir()])
+        for place, (folder, starts) in enumerate(rows):
+            for name in re.findall(r"`(.*?)`", starts):
+                self.assertTrue((ROOT / "lib" / folder / name).exists(), name)
+            for path in (ROOT / "lib" / folder).rglob("*.[ch]"):
+                self.assertLessEqual(set(re.findall(r'#include "(\w+)/', path.read_text())), set(order[:place + 1]), path)
+
+
 class Reader:
     """Types examples as a reader would."""
 

@@ -1,7 +1,7 @@
 #include "check.h"
 
+#include "cluster/catalogue.h"
 #include "request/gres.h"
-#include "site/catalogue.h"
 #include "util/file.h"
 #include "util/units.h"
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cmd/ui.h"
-#include "editor/api.h"
+#include "cmd/wizard/editor_api.h"
 #include "plan/retype.h"
 #include "report/fold.h"
 #include "util/file.h"

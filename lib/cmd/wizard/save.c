@@ -1,8 +1,6 @@
 #include "cmd/wizard/save.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The few things in slurm.conf and plugstack.conf that decide what a client sends. */
-#ifndef GSUB_BACKEND_CONF_H
-#define GSUB_BACKEND_CONF_H
+#ifndef GSUB_HOST_CONF_H
+#define GSUB_HOST_CONF_H
 
 #include "util/diag.h"
 

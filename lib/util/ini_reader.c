@@ -1,4 +1,4 @@
-#include "site/ini_reader.h"
+#include "util/ini_reader.h"
 
 #include <ctype.h>
 #include <ini.h>

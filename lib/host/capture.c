@@ -1,4 +1,4 @@
-#include "backend/capture.h"
+#include "host/capture.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "backend/conf.h"
+#include "host/conf.h"
 
 #include <errno.h>
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* The wizard's line editor, GNU readline. It is a shared object, loaded on first use, so that no
  * submission pays for loading readline and gsub builds without it. */
-#ifndef GSUB_EDITOR_API_H
-#define GSUB_EDITOR_API_H
+#ifndef GSUB_CMD_WIZARD_EDITOR_API_H
+#define GSUB_CMD_WIZARD_EDITOR_API_H
 
 #define EDITOR_MODULE "editor.so"
 #define EDITOR_API_SYMBOL "gsub_editor_api"

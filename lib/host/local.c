@@ -1,4 +1,4 @@
-#include "backend/local.h"
+#include "host/local.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -7,8 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "host/slurm_api.h"
 #include "request/enclosing.h"
-#include "slurm/api.h"
 #include "util/env.h"
 #include "util/file.h"
 #include "util/places.h"

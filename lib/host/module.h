@@ -1,9 +1,9 @@
 /* Loads the libslurm module on first use, so that gsub starts whatever happens to libslurm. */
-#ifndef GSUB_BACKEND_MODULE_H
-#define GSUB_BACKEND_MODULE_H
+#ifndef GSUB_HOST_MODULE_H
+#define GSUB_HOST_MODULE_H
 
-#include "backend/local.h"
-#include "slurm/api.h"
+#include "host/local.h"
+#include "host/slurm_api.h"
 
 /* The module, with slurm_init called once; or NULL and why.
  *

@@ -1,10 +1,10 @@
-#include "site/catalogue.h"
+#include "cluster/catalogue.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "site/ini_reader.h"
 #include "util/file.h"
+#include "util/ini_reader.h"
 #include "util/units.h"
 
 enum {

@@ -2,13 +2,15 @@
  *
  * The module has a memory pool of its own: what it returns lasts until the process ends, or for as
  * long as the row says, whatever the caller releases. */
-#ifndef GSUB_SLURM_API_H
-#define GSUB_SLURM_API_H
+#ifndef GSUB_HOST_SLURM_API_H
+#define GSUB_HOST_SLURM_API_H
 
-#include "cluster/live_job.h"
-#include "cluster/snapshot.h"
-#include "jobs/status.h"
-#include "slurm/order.h"
+#include "host/order.h"
+
+struct job_ids;
+struct job_statuses;
+struct live_job;
+struct snapshot;
 
 /* The name of the module's one exported symbol, a `const struct slurm_api`. */
 #define SLURM_API_SYMBOL "gsub_slurm_api"

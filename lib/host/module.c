@@ -1,4 +1,4 @@
-#include "backend/module.h"
+#include "host/module.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "backend/child.h"
+#include "host/child.h"
 #include "util/file.h"
 #include "util/places.h"
 

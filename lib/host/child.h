@@ -3,8 +3,8 @@
  * While it runs, a signal that would end gsub goes to the child instead, so that the caller can
  * clean up; child_pass_signal() then delivers it. If the caller blocks SIGINT, the child has
  * three seconds to finish after a Ctrl-C. */
-#ifndef GSUB_BACKEND_CHILD_H
-#define GSUB_BACKEND_CHILD_H
+#ifndef GSUB_HOST_CHILD_H
+#define GSUB_HOST_CHILD_H
 
 #include <sys/types.h>
 

@@ -3,7 +3,7 @@
 #include <regex.h>
 #include <string.h>
 
-#include "site/catalogue.h"
+#include "cluster/catalogue.h"
 #include "util/units.h"
 
 #define PUNCTUATION "_-.:/+= "

@@ -1,6 +1,6 @@
 /* The card catalogue, gpus.ini: which model, and how much memory, a cluster's names stand for. */
-#ifndef GSUB_SITE_CATALOGUE_H
-#define GSUB_SITE_CATALOGUE_H
+#ifndef GSUB_CLUSTER_CATALOGUE_H
+#define GSUB_CLUSTER_CATALOGUE_H
 
 #include "cluster/snapshot.h"
 #include "util/diag.h"

@@ -1,8 +1,8 @@
 /* One job as the module is given it, and what became of it. */
-#ifndef GSUB_SLURM_ORDER_H
-#define GSUB_SLURM_ORDER_H
+#ifndef GSUB_HOST_ORDER_H
+#define GSUB_HOST_ORDER_H
 
-#include "backend/conf.h"
+#include "host/conf.h"
 #include "request/script.h"
 #include "request/setting.h"
 

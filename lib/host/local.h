@@ -1,8 +1,8 @@
 /* The Slurm client set-up of this host, read from its files without calling libslurm. */
-#ifndef GSUB_BACKEND_LOCAL_H
-#define GSUB_BACKEND_LOCAL_H
+#ifndef GSUB_HOST_LOCAL_H
+#define GSUB_HOST_LOCAL_H
 
-#include "backend/conf.h"
+#include "host/conf.h"
 
 struct local_slurm {
     const char *conf;    /* the slurm.conf that sbatch would read; NULL if none was found */

@@ -1,7 +1,7 @@
 /* Collects what libslurm writes to standard error, which is its only way to pass on the words of a
  * job_submit plugin that refuses a job. */
-#ifndef GSUB_BACKEND_CAPTURE_H
-#define GSUB_BACKEND_CAPTURE_H
+#ifndef GSUB_HOST_CAPTURE_H
+#define GSUB_HOST_CAPTURE_H
 
 /* Should libslurm end the process meanwhile, its last words still reach standard error. */
 void capture_begin(void);

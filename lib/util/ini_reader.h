@@ -1,7 +1,7 @@
 /* Reads INI text through inih, without its surprises: no line is split, no name is cut, an indented
  * line is a line of its own, and every fault is reported with its line. */
-#ifndef GSUB_SITE_INI_READER_H
-#define GSUB_SITE_INI_READER_H
+#ifndef GSUB_UTIL_INI_READER_H
+#define GSUB_UTIL_INI_READER_H
 
 #include "util/diag.h"
 
