@@ -1,5 +1,5 @@
-/* Sends a plan to Slurm, once, through libslurm or the site's sbatch. It prints nothing and leaves
- * the process as it was, so one process can send many. */
+/* Sends a plan to Slurm, once, through libslurm or the site's sbatch. It prints nothing, and one
+ * process can send many. */
 #ifndef GSUB_BACKEND_SEND_H
 #define GSUB_BACKEND_SEND_H
 

@@ -15,6 +15,7 @@
 #include "plan/retype.h"
 #include "report/json.h"
 #include "report/rerun.h"
+#include "sweep/sweep.h"
 #include "util/quote.h"
 
 static bool plan_replay(struct context *context, const struct replay *replay,
@@ -24,9 +25,9 @@ static bool plan_replay(struct context *context, const struct replay *replay,
 
     if (replay_request(replay, request, &error))
         return planning_run(context, request, plan);
+    *plan = (struct plan){request, .site = &context->planned_site};
     context->errors = (struct diags){0};
-    ARRAY_PUSH(&context->errors, error);
-    return false;
+    return context_fail(context, error);
 }
 
 bool again_plan(struct context *context, struct replay replay, struct request *request,
@@ -225,11 +226,13 @@ static int resubmit(struct replay *replay, bool means_latest, struct request *re
     struct diag error;
     int status = 0;
 
-    if (!context_open(&context, &request->written, submits ? REACH_ALWAYS : REACH_IF_UNNAMED))
-        return refuse_shown(&context.errors, &request->written);
+    if (!show_open(&context, &request->written, &status))
+        return status;
+    /* New items may come from a pipe, and planning may take two tries. */
+    if (sweep_option(&replay->changes) && !sweep_read(request, &replay->sweep, &error))
+        return refuse(&error, &request->written);
     if (!review_dependency(&context, replay, request, &error))
         return refuse(&error, &request->written);
-    /* show_plan() explains a refusal. */
     if (again_plan(&context, *replay, request, &plan))
         show_comparison(record, &plan);
     if (!check_file(record, request, &notes))
@@ -239,7 +242,7 @@ static int resubmit(struct replay *replay, bool means_latest, struct request *re
         show_twin(record, &mine);
     if (means_latest)
         show_newer(record, &mine);
-    if (!show_plan(&context, request, &plan, &status))
+    if (!show_planned(&context, &plan, &status))
         return status;
     status = deliver(&context, &plan);
     if (status == EXIT_SUCCESS)

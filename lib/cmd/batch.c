@@ -212,8 +212,10 @@ bool batch_review(struct batch *batch)
     batch->context.keeps_load = true;
     batch->fingerprints = mem_alloc(count, sizeof(*batch->fingerprints));
     const struct review review = review_all(batch);
-    if (!review.failures)
-        return show_kinds(batch, &review);
+    if (!review.failures) {
+        batch->context.has_reviewed = show_kinds(batch, &review);
+        return batch->context.has_reviewed;
+    }
     batch->errors = review.errors;
     diags_add(&batch->errors, SEVERITY_ERROR, "not-submitted", NOWHERE,
               "nothing was submitted, since %zu of %s cannot be%s", review.failures,

@@ -13,6 +13,7 @@
 #include "plan/summary.h"
 #include "report/json.h"
 #include "report/print.h"
+#include "request/indexes.h"
 #include "sweep/runner.h"
 #include "util/mem.h"
 #include "util/quote.h"
@@ -140,21 +141,13 @@ static bool take_all(struct batch *batch, struct progress *progress)
     return progress->done == count;
 }
 
-/* "101-137, 140" */
 static const char *list_ids(const struct progress *progress)
 {
-    const uint32_t *ids = progress->ids;
-    struct strv runs = {0};
+    struct index_ranges ids = {0};
 
-    for (size_t i = 0; i < progress->done; i++) {
-        const uint32_t first = ids[i];
-
-        while (i + 1 < progress->done && ids[i + 1] == ids[i] + 1)
-            i++;
-        strv_add(&runs, first == ids[i] ? text_format("%" PRIu32, first)
-                                        : text_format("%" PRIu32 "-%" PRIu32, first, ids[i]));
-    }
-    return strv_join(&runs, ", ");
+    for (size_t i = 0; i < progress->done; i++)
+        indexes_add(&ids, progress->ids[i]);
+    return indexes_text(&ids, ", ");
 }
 
 /* `words` are the command's: its options, then the scripts. */

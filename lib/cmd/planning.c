@@ -2,6 +2,7 @@
 
 #include "cmd/elsewhere.h"
 #include "lint/lint.h"
+#include "lint/rule.h"
 #include "plan/retype.h"
 #include "preflight/dependency.h"
 #include "preflight/names.h"
@@ -35,12 +36,12 @@ static bool check_unknown_options(struct context *context, const struct request 
             continue;
         const char *hint = option_suggestion(setting->name, request->dialect);
         if (!context->local.may_add_options)
-            diags_add(&context->errors, SEVERITY_ERROR, "unknown-option", setting->origin,
-                      "unknown option '--%s'", setting->name)
+            diags_add(&context->errors, SEVERITY_ERROR, lint_rules[RULE_UNKNOWN_OPTION].name,
+                      setting->origin, "unknown option '--%s'", setting->name)
                 ->hint = hint;
         else if (hint && !context->online)
-            diags_add(notes, SEVERITY_WARNING, "unknown-option", setting->origin,
-                      "'--%s' is left to the site's plugins", setting->name)
+            diags_add(notes, SEVERITY_WARNING, lint_rules[RULE_UNKNOWN_OPTION].name,
+                      setting->origin, "'--%s' is left to the site's plugins", setting->name)
                 ->hint = hint;
     }
     return !context->errors.count;
@@ -110,7 +111,7 @@ static bool plan_once(struct context *context, const struct request *request,
     trim_defaults(plan, context->snapshot, context->local.policy != NULL);
     if (!runner_plan(plan, sweep, context->snapshot, &error))
         return context_fail(context, error);
-    if (context->snapshot)
+    if (context->snapshot && !context->has_reviewed)
         run_preflight(context, plan);
     return !context->errors.count;
 }
@@ -188,11 +189,11 @@ bool planning_run(struct context *context, const struct request *request, struct
     if (!planned)
         prove_hint(context, request, sweep, plan->way_out);
     if (planned && plan->has_intent && request_has_foreign_lines(request))
-        diags_add(&notes, SEVERITY_WARNING, "foreign-directive",
+        diags_add(&notes, SEVERITY_WARNING, lint_rules[RULE_FOREIGN_DIRECTIVE].name,
                   (struct origin){.source = request->script.label},
                   "the plan leaves out the #PBS or #BSUB lines, which sbatch will add to it")
             ->hint = "add --ignore-pbs, or rewrite them as #SBATCH lines";
-    if (planned)
+    if (planned && !context->has_reviewed)
         lint_submission(plan, context->snapshot, &notes);
     ARRAY_EACH(note, &notes)
         ARRAY_PUSH(&plan->notes, *note);

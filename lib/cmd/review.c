@@ -5,6 +5,7 @@
 
 #include "cmd/elsewhere.h"
 #include "lint/lint.h"
+#include "lint/rule.h"
 #include "preflight/preflight.h"
 #include "preflight/watch.h"
 
@@ -15,7 +16,7 @@ static void add_invalid_values(const struct plan *plan, struct diags *causes)
 
     lint_request(plan->request, plan, NULL, &findings);
     ARRAY_EACH(finding, &findings) {
-        if (text_equal(finding->rule, "invalid-value"))
+        if (text_equal(finding->rule, lint_rules[RULE_INVALID_VALUE].name))
             ARRAY_PUSH(causes, *finding)->severity = SEVERITY_ERROR;
     }
 }

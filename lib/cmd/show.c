@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cmd/planning.h"
+#include "cmd/refuse.h"
 #include "cmd/ui.h"
 #include "report/diff.h"
 #include "report/fold.h"
@@ -103,30 +104,43 @@ bool show_check_options(const struct settings *options, struct diag *error)
            FAIL(error, NOWHERE, "--json and --print both want standard output; give one");
 }
 
-bool show_plan(struct context *context, const struct request *request, struct plan *plan,
-               int *status)
+bool show_planned(const struct context *context, const struct plan *plan, int *status)
 {
-    const struct settings *options = &request->written;
-    const bool as_json = settings_have(options, OPT_JSON);
+    const struct settings *options = &plan->request->written;
     bool proceeds = false;
-    struct diag error;
 
-    *status = EXIT_FAILURE;
-    if (!show_check_options(options, &error)) {
-        ui_say(&error);
-        return false;
-    }
-    const bool opened = context_open(context, options,
-                                     options_only_show(options) ? REACH_IF_UNNAMED : REACH_ALWAYS);
-    if (opened && planning_run(context, request, plan)) {
+    if (!context->errors.count) {
         *status = show_made(plan, &proceeds);
         return proceeds && *status == EXIT_SUCCESS;
     }
-    if (opened && settings_have(options, OPT_EXPLAIN) && plan->candidates.count)
+    if (settings_have(options, OPT_EXPLAIN) && plan->candidates.count)
         fputs(report_candidates(plan, ui_colour(stderr)), stderr);
-    if (opened)
-        ui_say_all(&context->errors);
-    if (as_json)
-        ui_output(report_json_errors(opened ? plan : NULL, &context->errors));
+    ui_say_all(&context->errors);
+    if (settings_have(options, OPT_JSON))
+        ui_output(report_json_errors(plan, &context->errors));
+    *status = EXIT_FAILURE;
     return false;
+}
+
+bool show_open(struct context *context, const struct settings *options, int *status)
+{
+    struct diag error;
+
+    if (!show_check_options(options, &error))
+        *status = ui_fail(&error);
+    else if (!context_open(context, options,
+                           options_only_show(options) ? REACH_IF_UNNAMED : REACH_ALWAYS))
+        *status = refuse_shown(&context->errors, options);
+    else
+        return true;
+    return false;
+}
+
+bool show_plan(struct context *context, const struct request *request, struct plan *plan,
+               int *status)
+{
+    if (!show_open(context, &request->written, status))
+        return false;
+    planning_run(context, request, plan);
+    return show_planned(context, plan, status);
 }

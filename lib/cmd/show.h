@@ -11,7 +11,12 @@
 bool show_plan(struct context *context, const struct request *request, struct plan *plan,
                int *status);
 
-/* Its steps, for a command that shows many plans. */
+/* Its steps, for a command that plans in a way of its own, or shows many plans. */
+
+bool show_open(struct context *context, const struct settings *options, int *status);
+
+/* Shows the plan, or the context's errors if planning left any. */
+bool show_planned(const struct context *context, const struct plan *plan, int *status);
 
 bool show_check_options(const struct settings *options, struct diag *error);
 bool show_can_print(const struct plan *plan, struct diag *error);

@@ -7,6 +7,7 @@
 #include "cmd/ui.h"
 #include "host/child.h"
 #include "host/local.h"
+#include "lint/rule.h"
 #include "util/units.h"
 
 enum {
@@ -49,8 +50,8 @@ int standin_status(const struct diag *error)
     const char *chosen = getenv("SLURM_EXIT_ERROR");
     uint64_t status = 0;
 
-    if (is_called_sbatch() &&
-        (text_equal(error->rule, RULE_BAD_OPTION) || text_equal(error->rule, "unknown-option")))
+    if (is_called_sbatch() && (text_equal(error->rule, RULE_BAD_OPTION) ||
+                               text_equal(error->rule, lint_rules[RULE_UNKNOWN_OPTION].name)))
         return STATUS_BAD_OPTION;
     if (chosen && units_parse_count(chosen, &status) && (status & UINT8_MAX))
         return (int)(status & UINT8_MAX);

@@ -1,4 +1,4 @@
-/* What gsub says to a person. All of it goes to stderr, since stdout is for programs. */
+/* What gsub writes. Messages go to stderr, since stdout is for results. */
 #ifndef GSUB_CMD_UI_H
 #define GSUB_CMD_UI_H
 

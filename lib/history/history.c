@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/select.h>
@@ -150,10 +149,7 @@ static void write_new(const char *path, const struct strbuf *bytes)
         fd = open(path, flags, S_IRUSR | S_IWUSR);
     if (fd < 0)
         return;
-    /* A limit on the size of files would otherwise end the process. */
-    const sighandler_t former = signal(SIGXFSZ, SIG_IGN);
     file_write_fd(fd, bytes->data, bytes->length);
-    signal(SIGXFSZ, former);
     close(fd);
 }
 

@@ -144,8 +144,7 @@ const char *record_script_path(const struct record *record)
 {
     const char *path = record->script.kind == SCRIPT_FILE ? record->script.path : NULL;
 
-    return path ? text_replace(path_join(record->folder ? record->folder : "", path), "/./", "/")
-                : NULL;
+    return path ? path_join_neatly(record->folder, path) : NULL;
 }
 
 const char *record_work(const struct record *record)

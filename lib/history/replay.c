@@ -182,12 +182,14 @@ static bool use_items(const struct replay *replay, struct request *request, stru
 {
     const struct setting *each = settings_find(&request->written, OPT_EACH);
 
+    request->sweep = replay->sweep;
     if (sweep_option(&replay->changes))
         return !each || settings_have(&replay->changes, OPT_EACH) ||
                FAIL_HINT(error, NOWHERE, text_format("add %s", setting_word(each)),
                          "a new --sweep needs the lines of --each to be read again");
     const struct runner *stored = replay->sweep ? NULL : sweeps_recall(replay->record);
-    request->sweep = stored ? stored->sweep : replay->sweep;
+    if (stored)
+        request->sweep = stored->sweep;
     return true;
 }
 

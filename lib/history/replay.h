@@ -8,7 +8,7 @@ struct replay {
     const struct record *record;
     struct settings changes;      /* each replaces all stored spellings of the same thing */
     const struct strv *arguments; /* in place of the script's or the command's; or NULL */
-    const struct sweep *sweep;    /* some of the stored items; NULL for all */
+    const struct sweep *sweep;    /* the items to run; NULL for all those stored */
     bool frees_card;              /* the stored choice of card and queue gives way too */
 };
 

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "request/series.h"
 #include "util/file.h"
 
 enum {
@@ -26,7 +27,7 @@ static const char *const key_names[CONF_KEYS] = {
 };
 
 struct reader {
-    const char *folder; /* of slurm.conf, to which every Include is relative */
+    const char *folder; /* of slurm.conf */
     struct conf *conf;
     struct strbuf brief;
     bool has_pattern; /* in an Include line: Slurm passes over it, and complains */
@@ -127,6 +128,7 @@ static bool read_file(struct reader *reader, const char *path, struct origin ori
     if (!file_read(path, FILE_LIMIT, &content))
         return FAIL(reader->error, origin, "cannot read Slurm's configuration '%s': %s", path,
                     strerror(errno));
+    const char *base = SINCE(2302) ? reader->folder : path_folder(path);
     const char *cursor = strbuf_text(&content);
     reader->conf->stamp = text_hash_on(reader->conf->stamp, cursor);
     for (const char *start = cursor, *line; (line = next_line(&cursor)); start = cursor) {
@@ -138,7 +140,7 @@ static bool read_file(struct reader *reader, const char *path, struct origin ori
         if (name && strchr(name, '*')) {
             reader->has_pattern = true;
         } else if (name) {
-            if (!read_file(reader, path_join(reader->folder, name), (struct origin){.source = path},
+            if (!read_file(reader, path_join(base, name), (struct origin){.source = path},
                            depth + 1))
                 return false;
         } else if (*line && !describes_nodes(line)) {

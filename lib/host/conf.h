@@ -1,4 +1,5 @@
-/* The few things in slurm.conf and plugstack.conf that decide what a client sends. */
+/* The few things in slurm.conf and plugstack.conf that decide what a client sends, and a short copy
+ * of slurm.conf for libslurm to start on. */
 #ifndef GSUB_HOST_CONF_H
 #define GSUB_HOST_CONF_H
 

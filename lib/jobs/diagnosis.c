@@ -3,6 +3,7 @@
 
 #include "history/sweeps.h"
 #include "jobs/inquest.h"
+#include "request/indexes.h"
 #include "util/clock.h"
 #include "util/units.h"
 
@@ -38,25 +39,19 @@ static const struct job_status *choose_task(const struct job_statuses *jobs)
 /* "1,4-6": the tasks in one phase. They come in order, and those that never started last. */
 static const char *tasks_in(const struct job_statuses *jobs, enum phase phase)
 {
-    struct strv ranges = {0};
+    struct index_ranges tasks = {0};
 
-    for (size_t i = 0; i < jobs->count; i++) {
-        const struct job_status *first = &jobs->items[i];
+    ARRAY_EACH(job, jobs) {
+        struct index_ranges waiting = {0};
 
-        if (first->phase != phase || (first->task == NO_TASK && !first->tasks))
-            continue;
-        while (!first->tasks && i + 1 < jobs->count && jobs->items[i + 1].phase == phase &&
-               jobs->items[i + 1].task == jobs->items[i].task + 1)
-            i++;
-        if (first->tasks)
-            strv_add(&ranges, text_split(first->tasks, "%").items[0]);
-        else if (first == &jobs->items[i])
-            strv_add(&ranges, text_format("%" PRIu64, first->task));
-        else
-            strv_add(&ranges,
-                     text_format("%" PRIu64 "-%" PRIu64, first->task, jobs->items[i].task));
+        if (job->phase == phase && job->tasks)
+            indexes_read(job->tasks, &waiting);
+        else if (job->phase == phase && job->task != NO_TASK)
+            indexes_add(&tasks, job->task);
+        ARRAY_EACH(range, &waiting)
+            ARRAY_PUSH(&tasks, *range);
     }
-    return strv_join(&ranges, ",");
+    return indexes_text(&tasks, ",");
 }
 
 /* The tasks that ended as this one did. `is_sole` says that all the others completed. */

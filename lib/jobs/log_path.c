@@ -38,8 +38,8 @@ static const char *value_of(char letter, int width, const struct job_status *job
         return job->id ? padded(job->id, width) : NULL;
     case 'N':
         return as_glob ? "*" : job->first_node;
-    case 'r':
-        return padded(job->restarts, width);
+    case 'r': /* until the next run starts, the log is the last one's */
+        return padded(job->restarts - (job->restarts && job->phase == PHASE_PENDING), width);
     case 'S':
         return as_glob ? "*" : NULL;
     case 's':
@@ -84,7 +84,7 @@ static const char *fill(const char *pattern, const struct job_status *job, bool 
         strbuf_add(&path, value);
         at += 1 + digits;
     }
-    return text_replace(path_join(job->folder ? job->folder : "", strbuf_text(&path)), "/./", "/");
+    return path_join_neatly(job->folder, strbuf_text(&path));
 }
 
 /* %N is the host's name, which need not be the node's, and %S changes with each run. */

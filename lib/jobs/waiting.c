@@ -76,6 +76,9 @@ static const char *const scopes[LIMIT_KINDS] = {
     [LIMIT_GROUP] = "for all its users together",
     [LIMIT_PER_NODE] = "on each node",
     [LIMIT_MINUTES_PER_JOB] = "times minutes for each job",
+    [LIMIT_MINUTES_PER_USER] = "times minutes left to run for each user",
+    [LIMIT_MINUTES_PER_ACCOUNT] = "times minutes left to run for each account",
+    [LIMIT_GROUP_MINUTES] = "times minutes left to run for all its users together",
     [LIMIT_MINIMUM] = "or more for each job",
 };
 
@@ -105,6 +108,12 @@ static const char *amount_text(const struct limit *limit, uint64_t amount)
     return limit->resource ? fault_amount(limit->resource, amount) : units_plural(amount, "job");
 }
 
+static bool is_on_running_minutes(enum limit_kind kind)
+{
+    return kind == LIMIT_MINUTES_PER_USER || kind == LIMIT_MINUTES_PER_ACCOUNT ||
+           kind == LIMIT_GROUP_MINUTES;
+}
+
 /* Returns whether the job breaks the limit by itself. */
 static bool describe_limit(struct inquest *inquest, const struct standing *standing,
                            const struct limit *limit)
@@ -119,6 +128,11 @@ static bool describe_limit(struct inquest *inquest, const struct standing *stand
 
     INQUEST_DETAIL(inquest, "%s allows %s %s", limit->holder, amount_text(limit, limit->value),
                    scopes[limit->kind]);
+    if (is_on_running_minutes(limit->kind)) {
+        INQUEST_DETAIL(inquest, "it asks for %s for %s", amount_text(limit, asked),
+                       units_duration(job->minutes));
+        return asked && job->minutes > limit->value / asked;
+    }
     if (asked && (limit->resource || limit->kind == LIMIT_TIME))
         INQUEST_DETAIL(inquest, "it asks for %s", amount_text(limit, asked));
     if (limit->kind == LIMIT_TIME)
@@ -150,8 +164,8 @@ static const struct meaning *explain_limit(struct inquest *inquest)
     const struct limits limits = job->is_mine && inquest_standing(inquest, LIVE_FRESH, &standing)
                                      ? standing_limits(&standing)
                                      : (struct limits){0};
-    bool is_hopeless =
-        job->limit == LIMIT_TIME || job->limit == LIMIT_PER_JOB || job->limit >= LIMIT_PER_NODE;
+    bool is_hopeless = job->limit == LIMIT_TIME || job->limit == LIMIT_PER_JOB ||
+                       (job->limit >= LIMIT_PER_NODE && !is_on_running_minutes(job->limit));
     bool is_found = false;
 
     ARRAY_EACH(limit, &limits) {

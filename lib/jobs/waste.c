@@ -99,9 +99,8 @@ static struct run run_of(const struct job_status *job, const struct records *rec
         if (job_has_record(job, record))
             return (struct run){job, record, script_of(record), is_test(job, record)};
     }
-    return (struct run){
-        job, NULL, has_file ? text_replace(path_join(job->folder, job->command), "/./", "/") : NULL,
-        is_test(job, NULL)};
+    return (struct run){job, NULL, has_file ? path_join_neatly(job->folder, job->command) : NULL,
+                        is_test(job, NULL)};
 }
 
 static bool has_submission(const struct runs *runs, uint64_t id)

@@ -2,10 +2,12 @@
 
 #include <inttypes.h>
 
+#include "history/sweeps.h"
 #include "plan/edit.h"
 #include "report/style.h"
 #include "util/clock.h"
 #include "util/quote.h"
+#include "util/units.h"
 
 static bool is_kept(const struct setting *setting, const struct settings *other)
 {
@@ -47,6 +49,20 @@ static const char *command_of(const struct record *record)
     return record->operands.count ? quote_command(&record->operands) : record->script.label;
 }
 
+static void add_items(const struct runner *last, const struct runner *next, struct table *table)
+{
+    const struct sweep *old = last ? last->sweep : NULL;
+    const struct sweep *new = next ? next->sweep : NULL;
+
+    if (old && new &&text_equal(old->text, new->text))
+        return;
+    if (old)
+        add_line(table, false, units_plural(old->count, "item"));
+    if (new)
+        add_line(table, true,
+                 units_plural(new->count, old && !new->is_part ? "other item" : "item"));
+}
+
 const char *report_rerun(const struct record *last, const struct plan *plan, bool colour)
 {
     const struct record next = record_of(plan, 0);
@@ -58,6 +74,7 @@ const char *report_rerun(const struct record *last, const struct plan *plan, boo
     struct table table = {0};
 
     add_options(&old, &new, &table);
+    add_items(sweeps_recall(last), plan->runner, &table);
     if (!text_equal(command_of(last), command_of(&next))) {
         add_line(&table, false, command_of(last));
         add_line(&table, true, command_of(&next));

@@ -69,8 +69,9 @@ const char *table_render(const struct table *table, size_t widest, bool colour)
             const size_t width = style_width(text, strlen(text));
 
             if (width) {
-                strbuf_addf(&out, "%*s%s", (int)owed, "",
-                            style_apply(row->items[i].style, colour, text));
+                memset(strbuf_reserve(&out, owed), ' ', owed);
+                out.length += owed;
+                strbuf_add(&out, style_apply(row->items[i].style, colour, text));
                 owed = 0;
             }
             owed += GAP + (width < widths[i] ? widths[i] - width : 0);

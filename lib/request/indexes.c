@@ -1,8 +1,10 @@
 #include "request/indexes.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "util/strbuf.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -35,6 +37,30 @@ bool indexes_hold(const struct index_ranges *ranges, uint64_t index)
             return true;
     }
     return false;
+}
+
+void indexes_add(struct index_ranges *ranges, uint64_t index)
+{
+    struct index_range *last = ranges->count ? &ranges->items[ranges->count - 1] : NULL;
+
+    if (last && last->step == 1 && index >= last->first && index <= last->last + 1)
+        last->last = MAX(last->last, index);
+    else
+        ARRAY_PUSH(ranges, {index, index, 1});
+}
+
+const char *indexes_text(const struct index_ranges *ranges, const char *separator)
+{
+    struct strbuf text = {0};
+
+    ARRAY_EACH(range, ranges) {
+        strbuf_addf(&text, "%s%" PRIu64, text.length ? separator : "", range->first);
+        if (range->last > range->first)
+            strbuf_addf(&text, "-%" PRIu64, range->last);
+        if (range->step > 1)
+            strbuf_addf(&text, ":%" PRIu64, range->step);
+    }
+    return strbuf_text(&text);
 }
 
 bool indexes_measure(const char *text, struct indexes *indexes)

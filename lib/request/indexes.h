@@ -20,6 +20,12 @@ struct index_ranges {
 bool indexes_read(const char *text, struct index_ranges *ranges);
 bool indexes_hold(const struct index_ranges *ranges, uint64_t index);
 
+/* Appends an index, as part of the last range if it lies in that or follows on. */
+void indexes_add(struct index_ranges *ranges, uint64_t index);
+
+/* "1-3,7" */
+const char *indexes_text(const struct index_ranges *ranges, const char *separator);
+
 struct indexes {
     uint64_t count; /* one that is listed twice counts twice */
     uint64_t highest;

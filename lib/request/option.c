@@ -28,7 +28,7 @@ static bool is_in(enum option_id id, enum dialect dialect)
 enum option_id option_by_name(const char *name, enum dialect dialect)
 {
     for (enum option_id id = 0; id < OPT_COUNT; id++) {
-        if (is_in(id, dialect) && text_equal(option_table[id].name, name))
+        if (text_equal(option_table[id].name, name) && is_in(id, dialect))
             return option_table[id].alias_of ? option_table[id].alias_of : id;
     }
     return OPT_UNKNOWN;

@@ -15,6 +15,7 @@ enum clue {
 struct search {
     const char *names[CLUE_COUNT];
     struct strv settled[CLUE_COUNT]; /* the sites for which a higher folder has given that key */
+    struct detection *found;
 };
 
 struct reading {
@@ -37,9 +38,10 @@ static struct reading read_clues(const struct search *search, const struct profi
     static const enum key_id keys[CLUE_COUNT] = {KEY_MATCH_HOST, KEY_MATCH_CLUSTER};
     const struct mem_mark *mark = mem_mark();
     const struct profile_source source = folder_source(folder, name);
-    const struct site layer = layer_read_matches(&source);
     struct reading reading = {0};
+    struct site layer;
 
+    search->found->is_partial |= !layer_read_matches(&source, &layer);
     for (enum clue clue = 0; clue < CLUE_COUNT; clue++) {
         const struct entry *patterns = section_entry(site_main(&layer), keys[clue]);
 
@@ -82,10 +84,12 @@ static const char *named_after(const struct profile_folders *folders, const char
 }
 
 bool detect_site(const struct profile_folders *folders, const char *cluster, const char *host,
-                 const char **name, struct diag *error)
+                 struct detection *found, struct diag *error)
 {
-    struct search search = {.names = {[CLUE_HOST] = host, [CLUE_CLUSTER] = cluster}};
+    struct search search = {.names = {[CLUE_HOST] = host, [CLUE_CLUSTER] = cluster},
+                            .found = found};
 
+    *found = (struct detection){0};
     for (size_t i = folders->count; i-- > 0;) {
         const struct strv best = best_in(&search, &folders->items[i]);
 
@@ -95,10 +99,10 @@ bool detect_site(const struct profile_folders *folders, const char *cluster, con
                              "the profiles %s in %s all match this machine",
                              strv_prose(&best, "and"), folders->items[i].path);
         if (best.count) {
-            *name = best.items[0];
+            found->name = best.items[0];
             return true;
         }
     }
-    *name = cluster ? named_after(folders, cluster) : NULL;
+    found->name = cluster ? named_after(folders, cluster) : NULL;
     return true;
 }

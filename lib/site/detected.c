@@ -70,10 +70,12 @@ bool detected_site(const struct profile_folders *folders, const char *cluster, c
         *name = blank[1] ? blank + 1 : NULL;
         return true;
     }
-    if (!detect_site(folders, cluster, host, name, error))
+    struct detection found;
+    if (!detect_site(folders, cluster, host, &found, error))
         return false;
+    *name = found.name;
     const char *text = stored_form(stamp, *name ? *name : "");
-    if (stamp && file_make_folders(path_folder(path), S_IRWXU))
+    if (stamp && !found.is_partial && file_make_folders(path_folder(path), S_IRWXU))
         file_replace(path, text, strlen(text));
     return true;
 }

@@ -156,14 +156,14 @@ struct site layer_read(const struct profile_source *source, struct diags *faults
     return parser.layer;
 }
 
-struct site layer_read_matches(const struct profile_source *source)
+bool layer_read_matches(const struct profile_source *source, struct site *layer)
 {
     struct strbuf content = {0};
     struct strbuf lines = {0};
     struct diags ignored = {0};
     struct diag error;
 
-    read_file(source->label, &content, &error);
+    const bool is_read = read_file(source->label, &content, &error);
     strbuf_add(&lines, "[site]\n");
     for (const char *line = strbuf_text(&content); *line;) {
         line += strspn(line, TEXT_BLANKS "\xC2\xA0");
@@ -175,8 +175,9 @@ struct site layer_read_matches(const struct profile_source *source)
         }
         line += length;
     }
-    return layer_read(&(struct profile_source){source->label, source->author, lines.data},
-                      &ignored);
+    *layer =
+        layer_read(&(struct profile_source){source->label, source->author, lines.data}, &ignored);
+    return is_read;
 }
 
 static bool replaces(const struct entry *higher, const struct entry *lower)

@@ -43,7 +43,7 @@ struct mandate mandate_find(const struct profile_folders *folders, const char *c
     struct profile_folders trusted = {0};
     struct mandate mandate = {0};
     struct strv names = {0};
-    const char *detected = NULL;
+    struct detection detected;
     struct diag tie;
 
     ARRAY_EACH(folder, folders) {
@@ -53,8 +53,8 @@ struct mandate mandate_find(const struct profile_folders *folders, const char *c
             strv_add_all(&names, &folder->names);
     }
     /* A shipped profile may take the key from a family in /etc/gsub. */
-    if (names.count && detect_site(&trusted, cluster, host, &detected, &tie) && detected)
-        strv_add_once(&names, detected);
+    if (names.count && detect_site(&trusted, cluster, host, &detected, &tie) && detected.name)
+        strv_add_once(&names, detected.name);
     ARRAY_EACH(name, &names) {
         struct diags faults = {0};
         struct site site;

@@ -1,4 +1,5 @@
-/* Slurm's headers, and every difference between its series that needs the preprocessor. */
+/* Slurm's headers, and the differences between its series that need the preprocessor, but for the
+ * rows of query_reason.c. */
 #ifndef GSUB_SLURM_COMPAT_H
 #define GSUB_SLURM_COMPAT_H
 
@@ -39,18 +40,6 @@
 #ifndef GRES_ONE_TASK_PER_SHARING
 #define GRES_ONE_TASK_PER_SHARING 0
 #endif
-
-/* Whether a job waits on MaxTRESRunMinsPerAccount or PerUser, whose reasons form one block. */
-static inline bool compat_is_run_minutes(uint32_t reason)
-{
-#if SINCE(2405)
-    return reason >= WAIT_QOS_MAX_BB_RUN_MINS_PER_ACCT &&
-           reason <= WAIT_QOS_MAX_UNK_RUN_MINS_PER_USER;
-#else
-    (void)reason;
-    return false;
-#endif
-}
 
 /* The description that sbatch starts from, which is not quite libslurm's. */
 static inline void compat_init_job(job_desc_msg_t *job)

@@ -5,93 +5,27 @@
 
 #include "request/gres.h"
 #include "request/indexes.h"
-#include "slurm/query.h"
+#include "slurm/query_status.h"
 
-/* The reasons that go with the limits in a snapshot. Those on a total also appear while the user's
- * other jobs fill it, so none is proof by itself. */
-static const enum job_state_reason limit_reasons[] = {
-    WAIT_PART_CONFIG,
-    WAIT_PART_NODE_LIMIT,
-    WAIT_PART_TIME_LIMIT,
-    WAIT_PN_MEM_LIMIT,
-    WAIT_QOS,
-    WAIT_ACCOUNT,
-    FAIL_BAD_CONSTRAINTS,
-
-    WAIT_QOS_MAX_WALL_PER_JOB,
-    WAIT_QOS_MAX_JOB_PER_USER,
-    WAIT_QOS_MAX_JOB_PER_ACCT,
-    WAIT_QOS_MAX_CPU_PER_JOB,
-    WAIT_QOS_MAX_CPU_PER_USER,
-    WAIT_QOS_MAX_CPU_PER_ACCT,
-    WAIT_QOS_MAX_CPU_MINS_PER_JOB,
-    WAIT_QOS_GRP_CPU,
-    WAIT_QOS_MAX_MEM_PER_JOB,
-    WAIT_QOS_MAX_MEM_PER_USER,
-    WAIT_QOS_MAX_MEM_PER_ACCT,
-    WAIT_QOS_MAX_MEM_MINS_PER_JOB,
-    WAIT_QOS_GRP_MEM,
-    WAIT_QOS_MAX_NODE_PER_JOB,
-    WAIT_QOS_MAX_NODE_PER_USER,
-    WAIT_QOS_MAX_NODE_PER_ACCT,
-    WAIT_QOS_MAX_NODE_MINS_PER_JOB,
-    WAIT_QOS_GRP_NODE,
-    WAIT_QOS_MAX_GRES_PER_JOB,
-    WAIT_QOS_MAX_GRES_PER_USER,
-    WAIT_QOS_MAX_GRES_PER_ACCT,
-    WAIT_QOS_MAX_GRES_MINS_PER_JOB,
-    WAIT_QOS_GRP_GRES,
-    WAIT_QOS_GRP_JOB,
-    WAIT_QOS_GRP_CPU_RUN_MIN,
-    WAIT_QOS_GRP_MEM_RUN_MIN,
-    WAIT_QOS_GRP_NODE_RUN_MIN,
-    WAIT_QOS_GRP_GRES_RUN_MIN,
-    WAIT_QOS_MIN_GRES,
-
-    WAIT_ASSOC_MAX_WALL_PER_JOB,
-    WAIT_ASSOC_MAX_JOBS,
-    WAIT_ASSOC_MAX_CPU_PER_JOB,
-    WAIT_ASSOC_MAX_CPU_MINS_PER_JOB,
-    WAIT_ASSOC_GRP_CPU,
-    WAIT_ASSOC_MAX_MEM_PER_JOB,
-    WAIT_ASSOC_MAX_MEM_MINS_PER_JOB,
-    WAIT_ASSOC_GRP_MEM,
-    WAIT_ASSOC_MAX_NODE_PER_JOB,
-    WAIT_ASSOC_MAX_NODE_MINS_PER_JOB,
-    WAIT_ASSOC_GRP_NODE,
-    WAIT_ASSOC_MAX_GRES_PER_JOB,
-    WAIT_ASSOC_MAX_GRES_MINS_PER_JOB,
-    WAIT_ASSOC_GRP_GRES,
-    WAIT_ASSOC_GRP_JOB,
-    WAIT_ASSOC_GRP_CPU_RUN_MIN,
-    WAIT_ASSOC_GRP_MEM_RUN_MIN,
-    WAIT_ASSOC_GRP_NODE_RUN_MIN,
-    WAIT_ASSOC_GRP_GRES_RUN_MIN,
-};
-
-static const enum job_state_reason per_node_reasons[] = {
-    WAIT_QOS_MAX_CPU_PER_NODE,   WAIT_QOS_MAX_MEM_PER_NODE,   WAIT_QOS_MAX_GRES_PER_NODE,
-    WAIT_ASSOC_MAX_CPU_PER_NODE, WAIT_ASSOC_MAX_MEM_PER_NODE, WAIT_ASSOC_MAX_GRES_PER_NODE,
-};
-
-static bool is_among(uint32_t reason, const enum job_state_reason *reasons, size_t count)
+/* Notes a reason that goes with the limits in a snapshot. Those on a total also appear while the
+ * user's other jobs fill it, so none is proof by itself. */
+static void note_limit(uint32_t reason, struct live_job *job)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (reasons[i] == reason)
-            return true;
-    }
-    return false;
-}
+    static const bool is_limit[OBSTACLE_COUNT] = {
+        [OBSTACLE_LIMIT] = true,
+        [OBSTACLE_PARTITION_TIME] = true,
+        [OBSTACLE_PARTITION_SIZE] = true,
+        [OBSTACLE_ACCOUNT] = true,
+        [OBSTACLE_QOS] = true,
+        [OBSTACLE_CONSTRAINTS] = true,
+    };
+    struct job_status status = {0};
 
-static bool is_per_node(uint32_t reason)
-{
-    return is_among(reason, per_node_reasons, COUNT_OF(per_node_reasons));
-}
-
-static bool is_limit(uint32_t reason)
-{
-    return is_per_node(reason) || compat_is_run_minutes(reason) ||
-           is_among(reason, limit_reasons, COUNT_OF(limit_reasons));
+    query_set_obstacle(&status, reason);
+    if (text_equal(status.resource, "billing"))
+        return;
+    job->waits_on_limit = is_limit[status.obstacle];
+    job->waits_on_node_limit = status.limit == LIMIT_PER_NODE;
 }
 
 static void add_text(struct strv *options, const char *name, const char *value)
@@ -179,14 +113,13 @@ bool query_job(uint32_t id, struct live_job *job, struct diag *error)
         .is_known = true,
         .is_pending = true,
         .has_reason = first->state_reason != WAIT_NO_REASON,
-        .waits_on_limit = is_limit(first->state_reason),
-        .waits_on_node_limit = is_per_node(first->state_reason),
         .has_ended = true,
         .seconds_to_deadline = first->deadline > first->submit_time
                                    ? (uint64_t)(first->deadline - first->submit_time)
                                    : 0,
         .options = read_options(first),
     };
+    note_limit(first->state_reason, job);
     /* An array has a record for each task that has started, and one for the rest. */
     for (uint32_t i = 0; i < reply->record_count; i++) {
         const slurm_job_info_t *record = &reply->job_array[i];

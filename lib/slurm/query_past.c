@@ -6,10 +6,10 @@
 
 #include <slurm/slurmdb.h>
 
+#include "request/indexes.h"
 #include "slurm/query.h"
 #include "slurm/query_status.h"
 #include "util/mem.h"
-#include "util/strbuf.h"
 #include "util/units.h"
 #include "util/writable.h"
 
@@ -114,10 +114,9 @@ static uint64_t peak_ram(const struct records *steps, const struct resources *re
     return (uint64_t)peak;
 }
 
-static void add_steps(const slurmdb_job_rec_t *record, const struct resources *resources,
+static void add_steps(const struct records steps, const struct resources *resources,
                       struct job_status *job)
 {
-    const struct records steps = query_records(record->steps);
     struct usage *usage = &job->usage;
 
     usage->peak_ram = peak_ram(&steps, resources);
@@ -146,24 +145,15 @@ static const char *task_list(const char *text)
 {
     const char *digits = text ? text_after(text, "0x") : NULL;
     const size_t length = digits ? strlen(digits) : 0;
-    struct strbuf list = {0};
-    size_t run = 0;
+    struct index_ranges tasks = {0};
 
     if (!digits)
         return text && *text ? text : NULL;
-    for (size_t bit = 0; bit <= length * 4; bit++) {
-        if (bit < length * 4 &&
-            strtoul(text_copy(digits + length - 1 - bit / 4, 1), NULL, 16) >> bit % 4 & 1) {
-            run++;
-            continue;
-        }
-        if (run)
-            strbuf_addf(&list, "%s%zu", list.length ? "," : "", bit - run);
-        if (run > 1)
-            strbuf_addf(&list, "-%zu", bit - 1);
-        run = 0;
+    for (size_t bit = 0; bit < length * 4; bit++) {
+        if (strtoul(text_copy(digits + length - 1 - bit / 4, 1), NULL, 16) >> bit % 4 & 1)
+            indexes_add(&tasks, bit);
     }
-    return list.data;
+    return tasks.count ? indexes_text(&tasks, ",") : NULL;
 }
 
 static struct job_status read_run(const slurmdb_job_rec_t *record,
@@ -205,7 +195,6 @@ static struct job_status read_run(const slurmdb_job_rec_t *record,
         if (amount)
             query_add_resource(&job, resource->name, amount);
     }
-    add_steps(record, resources, &job);
     return job;
 }
 
@@ -239,6 +228,7 @@ static void add_latest_runs(const struct records *runs, const struct resources *
 {
     uint64_t count = 0;
     enum phase earlier_phase = PHASE_UNKNOWN;
+    struct records steps = {0};
 
     if (runs->count)
         qsort(runs->items, runs->count, sizeof(*runs->items), compare_runs);
@@ -255,13 +245,18 @@ static void add_latest_runs(const struct records *runs, const struct resources *
         } else {
             count = before && restarts(before, run) ? count + 1 : 0;
             earlier_phase = count ? query_phase(before->state) : PHASE_UNKNOWN;
+            steps = (struct records){0};
         }
+        const struct records own = query_records(run->steps);
+        ARRAY_EACH(step, &own)
+            ARRAY_PUSH(&steps, *step);
         const bool is_husk =
             run->array_job_id && run->array_task_id == NO_VAL && !task_list(run->array_task_str);
 
         if (is_husk || is_superseded)
             continue;
         struct job_status *job = ARRAY_PUSH(jobs, read_run(run, resources));
+        add_steps(steps, resources, job);
         job->restarts = count;
         job->earlier_phase = earlier_phase;
     }

@@ -1,4 +1,4 @@
-/* Slurm's reasons for a wait. Only those that every supported series has are named here. */
+/* Slurm's reasons for a wait. */
 #include "slurm/query_status.h"
 
 struct meaning {
@@ -27,12 +27,17 @@ struct meaning {
         LIMIT(WAIT_QOS_MAX_##NAME##_MINS_PER_JOB, MINUTES_PER_JOB, resource),                      \
         LIMIT(WAIT_ASSOC_MAX_##NAME##_MINS_PER_JOB, MINUTES_PER_JOB, resource),                    \
         LIMIT(WAIT_QOS_MIN_##NAME, MINIMUM, resource), PLAIN(WAIT_QOS_GRP_##NAME##_MIN, BUDGET),   \
-        PLAIN(WAIT_QOS_GRP_##NAME##_RUN_MIN, BUDGET), PLAIN(WAIT_ASSOC_GRP_##NAME##_MIN, BUDGET),  \
-        PLAIN(WAIT_ASSOC_GRP_##NAME##_RUN_MIN, BUDGET)
+        LIMIT(WAIT_QOS_GRP_##NAME##_RUN_MIN, GROUP_MINUTES, resource),                             \
+        PLAIN(WAIT_ASSOC_GRP_##NAME##_MIN, BUDGET),                                                \
+        LIMIT(WAIT_ASSOC_GRP_##NAME##_RUN_MIN, GROUP_MINUTES, resource)
 
 #define ON_EACH_NODE(NAME, resource)                                                               \
     LIMIT(WAIT_QOS_MAX_##NAME##_PER_NODE, PER_NODE, resource),                                     \
         LIMIT(WAIT_ASSOC_MAX_##NAME##_PER_NODE, PER_NODE, resource)
+
+#define RUN_MINUTES(NAME, resource)                                                                \
+    LIMIT(WAIT_QOS_MAX_##NAME##_RUN_MINS_PER_USER, MINUTES_PER_USER, resource),                    \
+        LIMIT(WAIT_QOS_MAX_##NAME##_RUN_MINS_PER_ACCT, MINUTES_PER_ACCOUNT, resource)
 
 static const struct meaning meanings[] = {
     PLAIN(WAIT_NO_REASON, NONE_YET),
@@ -50,7 +55,9 @@ static const struct meaning meanings[] = {
     PLAIN(FAIL_DOWN_NODE, NODES_AWAY),
     PLAIN(WAIT_RESERVATION, RESERVATION),
     PLAIN(WAIT_RESV_DELETED, RESERVATION_GONE),
-    PLAIN(WAIT_RESV_DELETED + 1, RESERVATION_GONE), /* WAIT_RESV_INVALID, from 23.02 */
+#if SINCE(2302)
+    PLAIN(WAIT_RESV_INVALID, RESERVATION_GONE),
+#endif
     PLAIN(WAIT_LICENSES, LICENSES),
     PLAIN(WAIT_CLEANING, STARTING),
     PLAIN(WAIT_PROLOG, STARTING),
@@ -85,6 +92,13 @@ static const struct meaning meanings[] = {
     ON_EACH_NODE(MEM, "mem"),
     ON_EACH_NODE(GRES, "gres/"),
     ON_EACH_NODE(BILLING, "billing"),
+#if SINCE(2405)
+    RUN_MINUTES(CPU, "cpu"),
+    RUN_MINUTES(MEM, "mem"),
+    RUN_MINUTES(NODE, "node"),
+    RUN_MINUTES(GRES, "gres/"),
+    RUN_MINUTES(BILLING, "billing"),
+#endif
 };
 
 static struct meaning meaning_of(uint32_t reason)
@@ -93,9 +107,7 @@ static struct meaning meaning_of(uint32_t reason)
         if (row->reason == reason)
             return *row;
     }
-    return (struct meaning){.obstacle =
-                                compat_is_run_minutes(reason) ? OBSTACLE_BUDGET : OBSTACLE_OTHER,
-                            .limit = LIMIT_KINDS};
+    return (struct meaning)PLAIN(reason, OTHER);
 }
 
 enum obstacle query_obstacle(uint32_t reason)

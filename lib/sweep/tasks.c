@@ -8,7 +8,6 @@
 #include "preflight/preflight.h"
 #include "request/indexes.h"
 #include "util/file.h"
-#include "util/strbuf.h"
 #include "util/units.h"
 
 enum {
@@ -71,24 +70,13 @@ static struct array_room array_room(const struct plan *plan, const struct snapsh
     return room;
 }
 
-/* "1-3,7" */
 static const char *list_tasks(const struct runner *runner)
 {
-    const struct item *item = runner->sweep->items;
-    const struct item *end = item + runner->sweep->count;
-    struct strbuf text = {0};
+    struct index_ranges tasks = {0};
 
-    while (item < end) {
-        const uint64_t first = runner_task(runner, item);
-        uint64_t last = first;
-
-        for (; item < end && runner_task(runner, item) <= last + 1; item++)
-            last = runner_task(runner, item);
-        strbuf_addf(&text, "%s%" PRIu64, text.length ? "," : "", first);
-        if (last > first)
-            strbuf_addf(&text, "-%" PRIu64, last);
-    }
-    return strbuf_text(&text);
+    ARRAY_EACH(item, runner->sweep)
+        indexes_add(&tasks, runner_task(runner, item));
+    return indexes_text(&tasks, ",");
 }
 
 static bool fits(const char *tasks, const struct array_room *room)

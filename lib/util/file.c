@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,17 +49,21 @@ bool file_read(const char *path, size_t limit, struct strbuf *content)
 
 bool file_write_fd(int fd, const char *bytes, size_t count)
 {
+    /* A limit on the size of files would otherwise end the process. */
+    const sighandler_t former = signal(SIGXFSZ, SIG_IGN);
+
     while (count) {
         const ssize_t put = write(fd, bytes, count);
 
         if (put < 0 && errno != EINTR)
-            return false;
+            break;
         if (put > 0) {
             bytes += put;
             count -= (size_t)put;
         }
     }
-    return true;
+    signal(SIGXFSZ, former);
+    return !count;
 }
 
 static bool write_and_close(int fd, const char *bytes, size_t count)
@@ -199,6 +204,11 @@ const char *path_folder(const char *path)
 const char *path_join(const char *folder, const char *path)
 {
     return path[0] == '/' ? path : TEXT_JOIN(folder, "/", path);
+}
+
+const char *path_join_neatly(const char *folder, const char *path)
+{
+    return text_replace(path_join(folder ? folder : "", path), "/./", "/");
 }
 
 const char *path_current(void)

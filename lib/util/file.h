@@ -47,6 +47,9 @@ const char *path_folder(const char *path);
 /* `path` if it is absolute, else `folder`/`path`. */
 const char *path_join(const char *folder, const char *path);
 
+/* The same without any "/./", so that it can be shown and compared. `folder` may be NULL. */
+const char *path_join_neatly(const char *folder, const char *path);
+
 /* The physical working directory, or NULL. */
 const char *path_current(void);
 

@@ -1,8 +1,8 @@
 /* The process's memory pool.
  *
- * Everything that gsub allocates belongs to the pool, so callers free nothing and values may share
- * strings freely. A long loop bounds its use with mem_mark() and mem_release(). Running out of
- * memory ends the process: the one exit below lib/cmd. */
+ * What gsub allocates belongs to the pool unless a comment says otherwise, so callers free nothing
+ * and values may share strings freely. A long loop bounds its use with mem_mark() and
+ * mem_release(). Running out of memory ends the process. */
 #ifndef GSUB_UTIL_MEM_H
 #define GSUB_UTIL_MEM_H
 

@@ -104,16 +104,16 @@ const char *quote_terminal(const char *text)
 {
     struct strbuf safe = {0};
 
-    while (*text) {
-        const size_t length = printable_length((const unsigned char *)text);
-
-        if (length)
-            strbuf_add_bytes(&safe, text, length);
-        else
-            strbuf_addf(&safe, "\\x%02x", (unsigned char)*text);
-        text += length ? length : 1;
+    for (const char *at = text;; text = ++at) {
+        for (size_t length; *at && (length = printable_length((const unsigned char *)at));)
+            at += length;
+        if (!*at && !safe.length)
+            return text;
+        strbuf_add_bytes(&safe, text, (size_t)(at - text));
+        if (!*at)
+            return strbuf_text(&safe);
+        strbuf_addf(&safe, "\\x%02x", (unsigned char)*at);
     }
-    return strbuf_text(&safe);
 }
 
 const char *quote_shown(const struct strv *words)

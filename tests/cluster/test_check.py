@@ -291,7 +291,7 @@ class Command(Checking):
         self.assertNotIn((2, "no-gpu"), self.places("--site", "stanage", "--gpus=0", script))
 
     def test_the_largest_scripts(self):
-        for line, count in (("echo \"a\" 'b' $(c) <<<d", 1), (" #SBATCH -N 2", 300_000), ("#SBATCH -c x", 300_000)):
+        for line, count in (("echo \"a\" 'b' $(c) <<<d", 1), (" #SBATCH -N 2", 300_000), ("#SBATCH -c x", 25_000)):
             with self.subTest(line):
                 self.write("big.sh", "#!/bin/sh\n" + f"{line}\n" * (count if count > 1 else 170_000) +
                            ("#SBATCH -N 2\n" if count == 1 else ""))

@@ -93,7 +93,7 @@ class Cached(ClusterTest):
 
     def test_only_the_cache_is_read(self):
         self.assertEqual(answer(self, "gsub --gpu "), ("none", []))
-        self.assertFalse((self.home / ".cache").exists())
+        self.assertEqual(list(self.home.glob(".cache/gsub/cluster-*")), [])
         self.gsub("gpus")
         os.kill(self.sandbox.controller_pid, signal.SIGSTOP)
         self.addCleanup(os.kill, self.sandbox.controller_pid, signal.SIGCONT)

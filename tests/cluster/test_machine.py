@@ -121,6 +121,23 @@ class Configuration(MachineTest):
         self.assert_jobs_get(folder / "slurm.conf")
         self.assertEqual(self.who_sends(), "gsub")
 
+    def test_a_nested_include_is_found_where_slurm_finds_it(self):
+        folder = self.client_conf()
+        text = (folder / "slurm.conf").read_text()
+        self.write(folder / "slurm.conf", "Include more/outer.conf\n")
+        self.write(folder / "more/outer.conf", "Include inner.conf\n")
+        for right, wrong in (("inner.conf", "more/inner.conf"), ("more/inner.conf", "inner.conf")):
+            self.write(folder / right, text)
+            self.write(folder / wrong, "NoSuchKey=1\n")
+            if self.command("sbatch", "-H", self.script(), status=None).returncode == 0:
+                self.assert_jobs_get(folder / "slurm.conf")
+                return
+        self.fail("sbatch reads neither")
+
+    def test_a_limit_on_the_size_of_files_stops_no_submission(self):
+        self.submit("-H", self.script())
+        self.job(self.job_id(self.command("sh", "-c", 'ulimit -f 0; exec "$@"', "-", GSUB, "-H", "job.sh")))
+
     def test_a_later_fault_is_not_blamed_on_the_copy(self):
         self.client_conf()
         self.submit("-H", self.script())

@@ -97,7 +97,7 @@ class Sizing(PlanTest):
             self.assert_plan("constraint=[a40|h100]", "crimson", "--gpu", "a40,h100", lines=[f"#SBATCH --gres=gpu:1 {layout}"])
 
     def test_an_even_spread_over_needless_nodes_must_be_asked_for(self):
-        self.assertRegex(self.refusal("stanage", *TRAIN, "--gpus", "7"), r"(?s)--nodes 7.*--gpus 4")
+        self.assertRegex(self.refusal("stanage", *TRAIN, "--gpus", "7"), r"(?s)--nodes 7.*--gpus 6")
         self.assert_plan("gres=gpu:1", "stanage", *TRAIN, "--gpus", "7", "--nodes", "7")
 
     def test_one_dear_node_is_pointed_out_and_a_launcher_takes_two_cheap_ones(self):

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import socket
+import time
 
 from harness import GSUB, ROOT
 from plans import PlanTest
@@ -222,6 +223,12 @@ class Detection(PlanTest):
         profile.write_text("[site]\nmatch-cluster = egret\n")
         self.assertEqual(self.detected("heron"), [])
         self.until(lambda: self.assertEqual(self.detected("heron"), []) or remembered.read_text() != whole)
+
+    def test_nothing_is_remembered_while_a_profile_cannot_be_read(self):
+        profile = self.profile("lab", "#" * (4 << 20))
+        self.until(lambda: time.time() > profile.stat().st_ctime + 4)
+        self.assertEqual(self.detected("crimson"), ["crimson"])
+        self.assertEqual(list(self.home.glob(".cache/gsub/site-*")), [])
 
     def test_a_tie_is_an_error(self):
         for name in ("one", "two"):

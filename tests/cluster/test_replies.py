@@ -73,7 +73,10 @@ modify user @USER@ set DefaultAccount=lab
         self.wait(self.sbatch("--qos=brief", "--time=60", SLEEP), "RUNNING")
         job = self.sbatch("--qos=brief", "--time=60", SLEEP)
         self.await_reason(job, "RunMin")
-        self.why(job, cause="budget")
+        self.assertIn("QoS brief allows 100 ", self.why(job, cause="limit")["text"])
+        self.slurm("scontrol", "update", f"job={job}", "timelimit=101")
+        self.await_reason(job, "RunMin")
+        self.why(job, cause="over-limit")
 
     def test_a_job_that_shrank_was_not_requeued(self):
         job = self.run_script("sleep 1", "scontrol update job=$SLURM_JOB_ID NumNodes=1", "sleep 1", "exit 3",
@@ -82,7 +85,7 @@ modify user @USER@ set DefaultAccount=lab
         self.until(lambda: not self.queue("all"), "the controller to forget")
         answer = self.why(job)
         self.assertEqual(answer["state"], "FAILED")
-        self.assertNotIn("requeued", answer["text"])
+        self.assertNotRegex(answer["text"], "requeued|does not have all")
         self.assertIn(f"gsub again {job}", answer["text"])
 
     def test_a_host_that_is_not_told_of_accounting(self):

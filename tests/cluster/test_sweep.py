@@ -156,6 +156,15 @@ class Again(SweepTest):
     def states(self, job):
         return [item["state"] for item in json.loads(self.gsub("items", job, "--json").stdout)["items"]]
 
+    def test_new_items_may_come_from_a_pipe(self):
+        self.submit("-H", "--each", self.write("items", "a\nb\n"), self.script())
+        self.submit("again")
+        self.assertIn("no changes", self.submitted.stderr)
+        job = self.submit("again", "--each", "-", stdin="c\nd\n")
+        self.assertIn("- 2 items\n+ 2 other items\n", self.submitted.stderr)
+        items = json.loads(self.gsub("items", job, "--json").stdout)["items"]
+        self.assertEqual([item["arguments"] for item in items], [["c"], ["d"]])
+
     def test_only_failed_items_run_again_under_their_old_indexes(self):
         self.write("items", "a\n'bad 1'\nb\nc\nd\n'bad $(2)'\n")
         script = self.script(*self.FLAKY)
