@@ -146,7 +146,7 @@ static void prove_hint(const struct context *context, const struct request *requ
         struct plan plan = {0};
         request = retype_request(request, way);
         const struct request *accepted = accepted_form(&trial, request, sweep, &plan);
-        const char *next = accepted ? NULL : trial.errors.items[0].hint;
+        const char *next = trial.errors.count ? trial.errors.items[0].hint : NULL;
 
         way = plan.way_out;
         if (accepted)
