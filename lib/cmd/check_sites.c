@@ -64,24 +64,24 @@ static const struct request *request_for(const struct request *request, const ch
     return narrowed;
 }
 
-static bool plan_on(struct survey *survey, const struct request *request,
-                    const struct diags *findings, struct site_answer *answer)
+/* `opened` is the context of no site, and is opened once: there may be hundreds of sites. */
+static void plan_on(const struct context *opened, const struct site *site,
+                    const struct request *request, const struct diags *findings,
+                    struct site_answer *answer)
 {
     struct context *context = mem_alloc(1, sizeof(*context));
     struct plan *plan = mem_alloc(1, sizeof(*plan));
 
-    request = request_for(request, answer->site);
-    if (!context_open(context, &request->written, REACH_NEVER)) {
-        survey->errors = context->errors;
-        return false;
-    }
+    *context = *opened;
     context->local.may_add_options = false;
-    const bool is_planned = planning_run(context, request, plan);
+    context->site = *site;
+    context->site.from = opened->site.from;
+    context->planned_site = context->site;
+    const bool is_planned = planning_run(context, request_for(request, answer->site), plan);
     add_remarks(plan, &context->errors, findings, answer);
     if (!is_planned && !answer->errors.count)
         answer->errors = context->errors;
     answer->plan = answer->errors.count ? NULL : plan;
-    return true;
 }
 
 static bool give_up(struct survey *survey, const struct diag *error)
@@ -96,10 +96,15 @@ static bool ask_sites(struct survey *survey, const struct request *request,
 {
     const bool asks_all = text_equal(survey->sites, "all");
     struct profile_folders folders;
+    struct context opened;
     struct diag error;
 
     if (!folders_find(&folders, &error))
         return give_up(survey, &error);
+    if (!context_open(&opened, &request_for(request, "none")->written, REACH_NEVER)) {
+        survey->errors = opened.errors;
+        return false;
+    }
     const struct strv known = folders_names(&folders);
     const struct strv names = asks_all ? known : text_split(survey->sites, ", ");
     ARRAY_EACH(name, &names) {
@@ -114,8 +119,8 @@ static bool ask_sites(struct survey *survey, const struct request *request,
         if (!is_sound)
             answer.errors.items[0].text =
                 text_format("its profile is faulty; see gsub profile check %s", *name);
-        else if (!plan_on(survey, request, findings, &answer))
-            return false;
+        else
+            plan_on(&opened, &site, request, findings, &answer);
         ARRAY_PUSH(answers, answer);
     }
     diag_set(&error, NOWHERE, "--site %s names no site", survey->sites);

@@ -14,11 +14,15 @@ uint64_t demand_product(uint64_t a, uint64_t b)
     return __builtin_mul_overflow(a, b, &product) ? NO_LIMIT : product;
 }
 
-/* Slurm 26.05 adds no node for --gpus beside --ntasks-per-node; 22.05 and 24.11 do. */
+/* Beside --ntasks-per-node, Slurm 26.05 adds no node for --gpus, nor does 24.11 where the cards
+ * divide those tasks evenly. */
 static bool may_spread_cards(const struct counts *counts)
 {
-    return counts->total > 1 &&
-           !(SINCE(2605) && counts->tasks_per_node && !counts->per_node && !counts->per_task);
+    if (counts->total <= 1)
+        return false;
+    if (!counts->tasks_per_node || counts->per_node || counts->per_task)
+        return true;
+    return GSUB_SLURM_SERIES == 2411 ? counts->tasks_per_node % counts->total != 0 : !SINCE(2605);
 }
 
 /* Slurm also takes other names than a node's own, such as its host name. */

@@ -65,7 +65,7 @@ def waiting(bench):
 
 
 def main():
-    # Crimson is detected, so each call reads every profile.
+    # Crimson is detected, so each call looks at every profile.
     with Bench("crimson", GSUB_SITE=None) as bench:
         for index in range(SCRIPTS):
             (bench.folder / f"{index}.sh").write_text(f"#!/bin/bash\n#SBATCH --job-name=run{index}\npython train.py\n")

@@ -30,6 +30,12 @@ class Stanage(HintTest):
         self.assertIn("spread evenly only", said)
         self.assertIn("--gpus 6 job.sh", said)
 
+    def test_cards_beside_tasks_for_each_node_run_or_get_a_hint_that_does(self):
+        """Which it is depends on the series."""
+        words = ("--gpus", "5", "--ntasks-per-node", "10", "-p", "gpu", "--qos=gpu", "--mem=1G", self.script())
+        done = self.gsub(*words, status=None)
+        self.finish(self.paste_hint(*words) if done.returncode else self.job_id(done))
+
     def test_a_hint_keeps_control_characters(self):
         words = ["a\nb", "\033[31m\\x41'", "é\udcff"]
         job = self.paste_hint("--workload", "train", "--hours", "100", self.script('printf "<%s>" "$@"'), *words)
