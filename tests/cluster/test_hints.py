@@ -34,7 +34,10 @@ class Stanage(HintTest):
         """Which it is depends on the series."""
         words = ("--gpus", "5", "--ntasks-per-node", "10", "-p", "gpu", "--qos=gpu", "--mem=1G", self.script())
         done = self.gsub(*words, status=None)
-        self.finish(self.paste_hint(*words) if done.returncode else self.job_id(done))
+        if hint := re.search(r"hint: try: (gsub .*)", done.stderr):
+            self.cancel_all()
+            done = self.command("bash", "-c", hint[1])
+        self.wait(self.job_id(done), "COMPLETED")
 
     def test_a_hint_keeps_control_characters(self):
         words = ["a\nb", "\033[31m\\x41'", "é\udcff"]
