@@ -30,7 +30,9 @@ size_t style_width(const char *text, size_t length)
 
 struct row *table_add(struct table *table, enum style style, const char *const *cells)
 {
-    struct row *row = ARRAY_PUSH(table, {0});
+    /* The rows of a table are much alike, and there may be a million. */
+    const size_t room = table->count ? table->items[table->count - 1].count + 1 : 0;
+    struct row *row = ARRAY_PUSH(table, {mem_alloc(room, sizeof(struct cell)), .capacity = room});
 
     for (; *cells; cells++)
         ARRAY_PUSH(row, {*cells, style});

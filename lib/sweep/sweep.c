@@ -136,8 +136,9 @@ struct strv sweep_words(const struct item *item)
 
 const char *sweep_describe(const struct sweep *sweep, const struct item *item)
 {
+    if (!sweep->names.count)
+        return item->words;
     struct strv words = sweep_words(item);
-
     for (size_t i = 0; i < words.count; i++) {
         words.items[i] = quote_shell(words.items[i]);
         if (i < sweep->names.count)

@@ -11,7 +11,7 @@ from harness import GSUB, ROOT
 
 SUBMIT = ["--hold", "--workload", "train", "--gpu-mem", "30G", "--hours", "4", "job.sh"]
 CARDS = ("t4", "l40s", "a100_80gb", "h100", "h200")
-RUNS = 5
+RUNS = 15
 
 
 def cluster(nodes):
@@ -39,12 +39,13 @@ def measure(bench, commands):
     """Milliseconds and KiB for each command. One whose name ends in "cold" finds no cache."""
     figures = {}
     for name, words in commands.items():
+        command = words if name == "sbatch" else [GSUB, *words]
         times = []
         for _ in range(RUNS + 1):
             if name.endswith("cold"):
                 shutil.rmtree(Path(bench.env["XDG_CACHE_HOME"], "gsub"), ignore_errors=True)
-            times.append(bench.time([GSUB, *words]))
-        figures[name] = (statistics.median(times[1:]) * 1000, bench.peak_kib([GSUB, *words]))
+            times.append(bench.time(command))
+        figures[name] = (statistics.median(times[1:]) * 1000, bench.peak_kib(command))
     return figures
 
 
@@ -118,7 +119,8 @@ def grow_sweep(bench, size):
 def main():
     nodes()
     in_two_sizes("5,000 and 50,000 jobs in the queue", (5000, 50_000), grow_queue,
-                 {"submit": SUBMIT, "--soonest": ["--soonest", *SUBMIT], "gpus": ["gpus"], "jobs": ["jobs"], "why": ["why"]})
+                 {"submit": SUBMIT, "sbatch": ["sbatch", "--hold", "--partition=l40s", "--gres=gpu:1", "job.sh"],
+                  "--soonest": ["--soonest", *SUBMIT], "gpus": ["gpus"], "jobs": ["jobs"], "why": ["why"]})
     in_two_sizes("10,000 and 100,000 records in the history", (10_000, 100_000), grow_history,
                  {"why": ["why"], "jobs": ["jobs"], "again": ["again", "--dry-run"],
                   "completion": ["__complete", "gsub why "], "submit": SUBMIT})
