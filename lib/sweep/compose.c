@@ -9,8 +9,10 @@
 #include "util/quote.h"
 #include "util/strbuf.h"
 
+/* Global, since link-time optimisation may part the text from its users. */
 #define EMBED(name, path)                                                                          \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection");        \
+    __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name                    \
+            ": .incbin \"" path "\"\n.byte 0\n.popsection");                                       \
     extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(run_code, "lib/sweep/run.sh");
