@@ -55,7 +55,7 @@ static const struct meaning meanings[] = {
     PLAIN(FAIL_DOWN_NODE, NODES_AWAY),
     PLAIN(WAIT_RESERVATION, RESERVATION),
     PLAIN(WAIT_RESV_DELETED, RESERVATION_GONE),
-#if SINCE(2302)
+#if SINCE(2311) /* the first releases of 23.02 lack it */
     PLAIN(WAIT_RESV_INVALID, RESERVATION_GONE),
 #endif
     PLAIN(WAIT_LICENSES, LICENSES),
