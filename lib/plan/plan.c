@@ -82,6 +82,22 @@ static bool plan_with_intent(const struct wish *wish, struct plan *plan, struct 
     return spell_offer(&attempt.wish, &attempt.candidates, &attempt.offer, job, error);
 }
 
+/* Cores and RAM are products of the user's counts, which may be absurd where a site has no limit.
+ */
+static bool check_products(const struct settings *options, struct diag *error)
+{
+    struct setting read;
+
+    ARRAY_EACH(setting, options) {
+        if (setting->reason && setting->number &&
+            !setting_make(setting->id, setting->value, NOWHERE, &read, error))
+            return FAIL_HINT(error, NOWHERE, "check its numbers of cards, nodes and tasks",
+                             "the job would need %s, which is more than Slurm can count",
+                             setting_word(setting));
+    }
+    return true;
+}
+
 bool plan_make(const struct request *request, const struct site *site,
                const struct snapshot *snapshot, struct plan *plan, struct diag *error)
 {
@@ -104,7 +120,7 @@ bool plan_make(const struct request *request, const struct site *site,
     if ((plan->has_intent || request->dialect == DIALECT_SRUN) &&
         !plan_with_intent(&wish, plan, &job, error))
         return false;
-    if (!respell_forbidden(&wish, plan->best, &job, error))
+    if (!respell_forbidden(&wish, plan->best, &job, error) || !check_products(&job.options, error))
         return false;
     plan->options = job.options;
     plan->dropped = job.dropped;

@@ -96,6 +96,9 @@ class Sizing(PlanTest):
         for layout in ("--nodes=1-3", "--ntasks=100"):
             self.assert_plan("constraint=[a40|h100]", "crimson", "--gpu", "a40,h100", lines=[f"#SBATCH --gres=gpu:1 {layout}"])
 
+    def test_a_size_that_slurm_cannot_count_is_refused(self):
+        self.assertIn("more than Slurm can count", self.refusal("grit", *TRAIN, "--nodes=1", "--gpus", "2000000000"))
+
     def test_an_even_spread_over_needless_nodes_must_be_asked_for(self):
         self.assertRegex(self.refusal("stanage", *TRAIN, "--gpus", "7"), r"(?s)--nodes 7.*--gpus 6")
         self.assert_plan("gres=gpu:1", "stanage", *TRAIN, "--gpus", "7", "--nodes", "7")
